@@ -1,0 +1,143 @@
+package io.mwjoin.jdbc;
+
+import io.mwjoin.semistream.Match;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.DateTimeException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the rows of one query, which come key by key, into matches, until the disk buffer is full. */
+final class RowCollector {
+    /** What a row and each of its values take once they are unpacked for the writer. */
+    private static final int UNPACKED_ROW_BYTES = 100;
+
+    private static final int UNPACKED_VALUE_BYTES = 40;
+
+    private final TableDescription table;
+    private final Column[] columns;
+    private final int rowsKept;
+    private final long bytesPerKeyLimit;
+    private final long byteLimit;
+    private final Consumer<String> warnings;
+    private final RowPacker packer = new RowPacker();
+    private final Map<Object, Match> matches = new HashMap<>();
+    private long bytes;
+    private int widestRow;
+
+    private @Nullable Object currentKey;
+    private int currentRows;
+    private @Nullable String currentFault;
+
+    RowCollector(TableDescription table, long bytesPerKeyLimit, long byteLimit, Consumer<String> warnings) {
+        this.table = table;
+        this.columns = table.fetched().toArray(Column[]::new);
+        this.rowsKept = table.rowsKept();
+        this.bytesPerKeyLimit = bytesPerKeyLimit;
+        this.byteLimit = byteLimit;
+        this.warnings = warnings;
+    }
+
+    /** A query that is cut off at this many rows has either finished a key or found one that is too large. */
+    static int rowLimit(TableDescription table, long bytesPerKeyLimit) {
+        return (int) (bytesPerKeyLimit / unpackedBytes(table.fetched().size())) + 2;
+    }
+
+    private static long unpackedBytes(int columns) {
+        return UNPACKED_ROW_BYTES + (long) UNPACKED_VALUE_BYTES * columns;
+    }
+
+    /** Takes the result's current row, or returns false if the query should be broken off before it. */
+    boolean add(Object key, ResultSet row) throws SQLException {
+        if (!key.equals(currentKey)) {
+            finishKey();
+            currentKey = key;
+        }
+        if (!matches.isEmpty() && bytes + packer.size() > byteLimit) {
+            return false;
+        }
+        if (currentFault == null && currentRows < rowsKept) {
+            int before = packer.size();
+            pack(key, row);
+            currentRows++;
+            widestRow = Math.max(widestRow, packer.size() - before);
+        }
+        if (packer.size() + currentRows * unpackedBytes(columns.length) > bytesPerKeyLimit) {
+            currentFault =
+                    "%s: the rows for key %s take more than the %,d bytes that one key may have. Raise Memory Budget (a key gets a quarter of it), or fetch less with %s.columns or %4$s.where."
+                            .formatted(
+                                    table.subject(),
+                                    KeyValues.describe(key),
+                                    bytesPerKeyLimit,
+                                    table.request().join());
+            return false;
+        }
+        return true;
+    }
+
+    private void pack(Object key, ResultSet row) throws SQLException {
+        for (int index = 0; index < columns.length && currentFault == null; index++) {
+            Column column = columns[index];
+            try {
+                packer.add(column.type(), valueOf(column, table.dialect().read(row, index + 2, column)));
+            } catch (SQLException e) {
+                if (!Failures.isBadData(e)) {
+                    throw e;
+                }
+                currentFault = unreadable(key, column, e);
+            } catch (DateTimeException | ArithmeticException | NumberFormatException e) {
+                currentFault = unreadable(key, column, e);
+            }
+        }
+    }
+
+    private @Nullable Object valueOf(Column column, @Nullable Object read) {
+        if (read != Dialect.ZeroDate.VALUE) {
+            return read;
+        }
+        warnings.accept("%s: column '%s' holds zero dates such as 0000-00-00. They are joined as null."
+                .formatted(table.subject(), column.name()));
+        return null;
+    }
+
+    private String unreadable(Object key, Column column, Exception cause) {
+        return "%s: column '%s' of the row for key %s cannot be read (%s). Correct the row, or leave the column out with %s.columns."
+                .formatted(
+                        table.subject(),
+                        column.name(),
+                        KeyValues.describe(key),
+                        cause.getMessage(),
+                        table.request().join());
+    }
+
+    /** Notes that the current key has no further rows. */
+    void finishKey() {
+        if (currentKey != null) {
+            Match match = currentFault != null ? Match.faulty(currentFault) : Match.of(packer.take(), currentRows);
+            bytes += match.data().length;
+            // The rows were not sorted, because an index was supposed to rule a second one out.
+            matches.merge(
+                    currentKey,
+                    match,
+                    (first, second) -> Match.faulty(table.subject() + ": a key that was unique has several rows now."));
+        }
+        packer.clear();
+        currentKey = null;
+        currentRows = 0;
+        currentFault = null;
+    }
+
+    /** The keys whose rows are all in; {@code whole} says that the result was read to its true end. */
+    Map<Object, Match> finish(boolean whole) {
+        if (whole || currentFault != null || currentRows >= (table.unique() ? 1 : rowsKept)) {
+            finishKey();
+        }
+        return matches;
+    }
+
+    int widestRow() {
+        return widestRow;
+    }
+}

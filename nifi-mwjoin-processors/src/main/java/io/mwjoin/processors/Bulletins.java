@@ -1,0 +1,53 @@
+package io.mwjoin.processors;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.mwjoin.semistream.TableException;
+import java.time.Duration;
+import org.apache.nifi.logging.ComponentLog;
+
+/** Posts each problem once, and again only when its bulletin has left the canvas. Thread-safe. */
+final class Bulletins {
+    private static final Duration BULLETIN_LIFETIME = Duration.ofMinutes(5);
+    private static final int MOST_REMEMBERED = 200;
+    private static final String OUTAGE = "outage";
+
+    private final ComponentLog log;
+    private final Cache<String, Boolean> warnings = recent();
+    private final Cache<String, Boolean> stoppages = recent();
+
+    Bulletins(ComponentLog log) {
+        this.log = log;
+    }
+
+    private static Cache<String, Boolean> recent() {
+        return Caffeine.newBuilder()
+                .expireAfterWrite(BULLETIN_LIFETIME)
+                .maximumSize(MOST_REMEMBERED)
+                .executor(Runnable::run)
+                .build();
+    }
+
+    void warn(String message) {
+        if (warnings.asMap().putIfAbsent(message, true) == null) {
+            log.warn("{}", message);
+        }
+    }
+
+    /** For a fault that leaves the FlowFiles queued. An outage is one problem, however many errors it causes. */
+    void stoppage(Exception fault) {
+        String message = String.valueOf(fault.getMessage());
+        boolean outage = fault instanceof TableException table && table.isOutage();
+        if (stoppages.asMap().putIfAbsent(outage ? OUTAGE : message, true) == null) {
+            log.error("{} FlowFiles stay queued, and are tried again.", message);
+            log.debug("The cause of that error", fault);
+        }
+    }
+
+    void resumed() {
+        if (stoppages.estimatedSize() > 0) {
+            stoppages.invalidateAll();
+            log.info("Joining again.");
+        }
+    }
+}

@@ -1,0 +1,151 @@
+package io.mwjoin.processors;
+
+import io.mwjoin.semistream.Tuple;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.schema.access.SchemaNotFoundException;
+import org.apache.nifi.serialization.MalformedRecordException;
+import org.apache.nifi.serialization.RecordReader;
+import org.apache.nifi.serialization.SimpleRecordSchema;
+import org.apache.nifi.serialization.record.MapRecord;
+import org.apache.nifi.serialization.record.Record;
+import org.apache.nifi.serialization.record.RecordSchema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One FlowFile on its way through the window. The first fault in its content ends its reading and writing, and touches
+ * no other FlowFile. Owned by the trigger's thread.
+ */
+final class FlowFileJob {
+    private static final String READING = "The Record Reader cannot read the FlowFile";
+    private static final String WRITING = "The Record Writer cannot write the result";
+
+    private final Trigger trigger;
+    private final FlowFile input;
+    private @Nullable InputStream stream;
+    private @Nullable RecordReader reader;
+    private @Nullable JoinOutputs outputs;
+    private @Nullable String error;
+    private boolean readToEnd;
+    private long recordsRead;
+    private long recordsJoined;
+
+    FlowFileJob(Trigger trigger, FlowFile input) {
+        this.trigger = trigger;
+        this.input = input;
+    }
+
+    /** Null at the end, which a fault brings forward. */
+    @Nullable
+    Record nextRecord() {
+        try {
+            if (reader == null && !readToEnd) {
+                open();
+            }
+            Record record = reader == null ? null : reader.nextRecord();
+            if (record != null) {
+                recordsRead++;
+                // Without its serialized form, which would keep the parser's whole tree in the window.
+                return new MapRecord(record.getSchema(), record.toMap());
+            }
+        } catch (IOException
+                | MalformedRecordException
+                | SchemaNotFoundException
+                | RuntimeException
+                | StackOverflowError e) {
+            fail(recordsRead == 0 ? READING : READING + " after record " + recordsRead, e);
+        }
+        closeReader();
+        return null;
+    }
+
+    private void open() throws IOException, MalformedRecordException, SchemaNotFoundException {
+        stream = trigger.session().read(input);
+        reader = trigger.configuration().readers().createRecordReader(input, stream, trigger.log());
+        RecordSchema schema =
+                Objects.requireNonNullElseGet(reader.getSchema(), () -> new SimpleRecordSchema(List.of()));
+        try {
+            outputs = new JoinOutputs(trigger, input, schema);
+        } catch (IOException | SchemaNotFoundException | RuntimeException e) {
+            fail(WRITING, e);
+        }
+    }
+
+    void findKeys(Record record, Tuple<?> answers, int join, Consumer<Object> sink) {
+        if (outputs != null) {
+            try {
+                outputs.findKeys(record, answers, join, sink);
+            } catch (RuntimeException e) {
+                fail("A key cannot be read", e);
+            }
+        }
+    }
+
+    void write(Record record, Tuple<?> answers) {
+        recordsJoined++;
+        if (outputs != null) {
+            try {
+                outputs.write(record, answers);
+            } catch (IOException | SchemaNotFoundException | RuntimeException | StackOverflowError e) {
+                fail(WRITING + " for record " + recordsJoined, e);
+            }
+        }
+    }
+
+    boolean isComplete() {
+        return readToEnd && recordsJoined == recordsRead;
+    }
+
+    void finish() {
+        ProcessSession session = trigger.session();
+        if (outputs != null) {
+            try {
+                outputs.transfer();
+                session.remove(input);
+                return;
+            } catch (IOException | SchemaNotFoundException | RuntimeException | StackOverflowError e) {
+                fail(WRITING, e);
+            }
+        }
+        trigger.log().error("{} goes to failure. {}", input, error);
+        session.transfer(session.putAttribute(input, Routes.ERROR, Objects.requireNonNull(error)), Routes.FAILURE);
+    }
+
+    private void fail(String activity, Throwable cause) {
+        error = ContentFaults.describe(activity, cause);
+        trigger.log().debug("The cause of a failure", cause);
+        closeReader();
+        JoinOutputs partial = outputs;
+        outputs = null;
+        if (partial != null) {
+            partial.discard();
+        }
+    }
+
+    /** Closes the streams ahead of a rollback. */
+    void release() {
+        closeReader();
+        if (outputs != null) {
+            outputs.release();
+        }
+    }
+
+    private void closeReader() {
+        readToEnd = true;
+        InputStream content = stream;
+        RecordReader records = reader;
+        stream = null;
+        reader = null;
+        try (content;
+                records) {
+            trigger.log().trace("Read {} records of {}", recordsRead, input);
+        } catch (IOException | RuntimeException e) {
+            trigger.log().debug("An input could not be closed", e);
+        }
+    }
+}

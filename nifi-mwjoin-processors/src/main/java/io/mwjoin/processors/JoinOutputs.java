@@ -1,0 +1,148 @@
+package io.mwjoin.processors;
+
+import io.mwjoin.processors.JoinRuntime.Writing;
+import io.mwjoin.record.Enricher;
+import io.mwjoin.semistream.Tuple;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processor.exception.ProcessException;
+import org.apache.nifi.schema.access.SchemaNotFoundException;
+import org.apache.nifi.serialization.record.Record;
+import org.apache.nifi.serialization.record.RecordSchema;
+import org.jspecify.annotations.Nullable;
+
+/** Routes one FlowFile's joined records into its outputs. Each is opened at its first record. One thread's. */
+final class JoinOutputs {
+    private static final int RECORDS_BETWEEN_STOP_CHECKS = 1024;
+
+    private final Trigger trigger;
+    private final FlowFile input;
+    private final RecordSchema inputSchema;
+    private final Map<Relationship, RecordOutput> outputs = new LinkedHashMap<>();
+    private final int[] missesByJoin;
+    private final Consumer<Record> toSuccess = this::writeSuccess;
+    private Writing writing;
+    private Enricher enricher;
+    private @Nullable RecordOutput success;
+
+    JoinOutputs(Trigger trigger, FlowFile input, RecordSchema inputSchema) throws IOException, SchemaNotFoundException {
+        this.trigger = trigger;
+        this.input = input;
+        this.inputSchema = inputSchema;
+        this.missesByJoin = new int[trigger.configuration().joins().size()];
+        this.writing = trigger.runtime().plan(inputSchema, input.getAttributes(), trigger.log());
+        this.enricher = new Enricher(writing.plan());
+    }
+
+    void findKeys(Record record, Tuple<?> answers, int join, Consumer<Object> sink) {
+        enricher.findKeys(record, answers, join, sink);
+    }
+
+    void write(Record record, Tuple<?> answers) throws IOException, SchemaNotFoundException {
+        if (success == null) {
+            openSuccess();
+        }
+        if (!enricher.enrich(record, answers, toSuccess)) {
+            for (int join = 0; join < missesByJoin.length; join++) {
+                missesByJoin[join] += enricher.missed(join) ? 1 : 0;
+            }
+            unchangedOutput(Routes.UNMATCHED).write(record);
+        }
+    }
+
+    private void writeSuccess(Record record) {
+        RecordOutput output = Objects.requireNonNull(success);
+        try {
+            output.write(record);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        // One input record can multiply into very many.
+        if (output.count() % RECORDS_BETWEEN_STOP_CHECKS == 0) {
+            trigger.patience().checkNotStopped();
+        }
+    }
+
+    private void openSuccess() throws IOException, SchemaNotFoundException {
+        RecordOutput output = open(writing.schema());
+        if (!output.mimeType().equals(writing.traits().mimeType())) {
+            output.discard();
+            writing = trigger.runtime().planAfresh(inputSchema, input.getAttributes(), trigger.log());
+            enricher = new Enricher(writing.plan());
+            output = open(writing.schema());
+        }
+        success = output;
+        outputs.put(Routes.SUCCESS, output);
+    }
+
+    /** In the input's schema, because the writer's own would drop fields that a second pass needs. */
+    private RecordOutput unchangedOutput(Relationship relationship) throws IOException, SchemaNotFoundException {
+        RecordOutput output = outputs.get(relationship);
+        if (output == null) {
+            try {
+                output = open(inputSchema);
+            } catch (SchemaNotFoundException | ProcessException e) {
+                // The writer refers to its schemas by name or number, and the input's has neither.
+                output = open(trigger.configuration().writers().getSchema(input.getAttributes(), inputSchema));
+            }
+            outputs.put(relationship, output);
+        }
+        return output;
+    }
+
+    private RecordOutput open(RecordSchema schema) throws IOException, SchemaNotFoundException {
+        return RecordOutput.open(
+                trigger.session(), input, trigger.configuration().writers(), schema, trigger.log());
+    }
+
+    /** Transfers all outputs, or none. */
+    void transfer() throws IOException, SchemaNotFoundException {
+        boolean hadRecords = success != null;
+        if (!hadRecords) {
+            openSuccess();
+        } else if (Objects.requireNonNull(success).count() == 0) {
+            Objects.requireNonNull(outputs.remove(Routes.SUCCESS)).discard();
+        }
+        List<String> warnings = hadRecords ? writing.plan().warnings() : List.of();
+        warnings.forEach(trigger.bulletins()::warn);
+        Map<Relationship, FlowFile> finished = new LinkedHashMap<>();
+        for (Map.Entry<Relationship, RecordOutput> output : outputs.entrySet()) {
+            finished.put(output.getKey(), output.getValue().finish(attributes(output.getKey(), warnings)));
+        }
+        finished.forEach((relationship, flowFile) -> trigger.session().transfer(flowFile, relationship));
+        outputs.forEach(
+                (relationship, output) -> Counters.countRecords(trigger.session(), relationship, output.count()));
+    }
+
+    private Map<String, String> attributes(Relationship relationship, List<String> warnings) {
+        Map<String, String> attributes = new HashMap<>();
+        if (!warnings.isEmpty()) {
+            attributes.put(Routes.WARNING, String.join(" ", warnings));
+        }
+        if (relationship.equals(Routes.UNMATCHED)) {
+            for (int join = 0; join < missesByJoin.length; join++) {
+                String name =
+                        trigger.configuration().joins().get(join).definition().name();
+                attributes.put(Routes.UNMATCHED_PREFIX + name, Integer.toString(missesByJoin[join]));
+            }
+        }
+        return attributes;
+    }
+
+    void discard() {
+        outputs.values().forEach(RecordOutput::discard);
+        outputs.clear();
+    }
+
+    void release() {
+        outputs.values().forEach(RecordOutput::release);
+    }
+}

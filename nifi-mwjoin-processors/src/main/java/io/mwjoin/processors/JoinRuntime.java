@@ -1,0 +1,112 @@
+package io.mwjoin.processors;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.mwjoin.jdbc.JdbcTable;
+import io.mwjoin.jdbc.TableDescription;
+import io.mwjoin.record.EnrichmentPlan;
+import io.mwjoin.record.JoinResult;
+import io.mwjoin.record.WriterTraits;
+import io.mwjoin.semistream.JoinEngine;
+import io.mwjoin.semistream.JoinedTable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.LongAdder;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.schema.access.SchemaNotFoundException;
+import org.apache.nifi.serialization.record.RecordSchema;
+import org.jspecify.annotations.Nullable;
+
+/** An engine and its plans, for the tables as they were when they were described. Thread-safe. */
+final class JoinRuntime implements AutoCloseable {
+    private static final int MOST_PLANS = 64;
+
+    final JoinConfiguration configuration;
+    final List<TableDescription> tables;
+    final JoinEngine engine;
+    final Counters counters = new Counters();
+    final LongAdder recordsJoined = new LongAdder();
+
+    private final LoadingCache<EnrichmentPlan.Subject, EnrichmentPlan> plans;
+    private volatile @Nullable WriterTraits writer;
+    private volatile boolean closed;
+
+    /** A plan, and the schema that the writer wants for it. */
+    record Writing(EnrichmentPlan plan, WriterTraits traits, RecordSchema schema) {}
+
+    JoinRuntime(
+            JoinConfiguration configuration,
+            List<TableDescription> tables,
+            Bulletins bulletins,
+            ThreadFactory threads) {
+        this.configuration = configuration;
+        this.tables = tables;
+        List<JoinResult> results = results(configuration, tables);
+        List<JoinedTable> joined = new ArrayList<>();
+        for (JoinConfiguration.Join join : configuration.joins()) {
+            int number = joined.size();
+            JdbcTable source = new JdbcTable(
+                    tables.get(number),
+                    configuration.connections(join),
+                    configuration.engine().bytesPerKeyLimit(),
+                    bulletins::warn);
+            joined.add(new JoinedTable(
+                    join.definition().name(),
+                    source,
+                    configuration.graph().parents(number),
+                    join.cacheExpiration(),
+                    configuration.missingKeyExpiration()));
+        }
+        this.plans = Caffeine.newBuilder()
+                .maximumSize(MOST_PLANS)
+                .executor(Runnable::run)
+                .build(subject -> new EnrichmentPlan(configuration.graph(), results, subject, bulletins::warn));
+        this.engine = new JoinEngine(joined, configuration.engine(), System::nanoTime, threads);
+    }
+
+    static List<JoinResult> results(JoinConfiguration configuration, List<TableDescription> tables) {
+        List<JoinResult> results = new ArrayList<>();
+        configuration
+                .joins()
+                .forEach(join -> results.add(new JoinResult(join.definition(), tables.get(results.size()))));
+        EnrichmentPlan.checkParentColumns(configuration.graph(), results);
+        return results;
+    }
+
+    /** Plans for the kind of writer that was seen last, which differs only where an attribute picks the writer. */
+    Writing plan(RecordSchema input, Map<String, String> attributes, ComponentLog log)
+            throws IOException, SchemaNotFoundException {
+        WriterTraits known = writer;
+        return known == null ? planAfresh(input, attributes, log) : plan(input, attributes, known);
+    }
+
+    Writing planAfresh(RecordSchema input, Map<String, String> attributes, ComponentLog log)
+            throws IOException, SchemaNotFoundException {
+        WriterTraits traits = WriterTraits.probe(configuration.writers(), attributes, log);
+        writer = traits;
+        return plan(input, attributes, traits);
+    }
+
+    private Writing plan(RecordSchema input, Map<String, String> attributes, WriterTraits traits)
+            throws IOException, SchemaNotFoundException {
+        boolean flat = configuration.layout().isFlatFor(traits);
+        EnrichmentPlan offered = plans.get(new EnrichmentPlan.Subject(input, traits, flat, null));
+        RecordSchema schema = configuration.writers().getSchema(attributes, offered.outputSchema());
+        return offered.outputSchema().equals(schema)
+                ? new Writing(offered, traits, schema)
+                : new Writing(plans.get(new EnrichmentPlan.Subject(input, traits, flat, schema)), traits, schema);
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        engine.close();
+    }
+}

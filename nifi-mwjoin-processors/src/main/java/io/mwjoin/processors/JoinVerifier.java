@@ -1,0 +1,125 @@
+package io.mwjoin.processors;
+
+import io.mwjoin.jdbc.Column;
+import io.mwjoin.jdbc.Connections;
+import io.mwjoin.jdbc.TableDescriber;
+import io.mwjoin.jdbc.TableDescription;
+import io.mwjoin.jdbc.TableRequest.RowsPerKey;
+import io.mwjoin.jdbc.TableSamples;
+import io.mwjoin.record.BadJoinException;
+import io.mwjoin.semistream.TableException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.ConfigVerificationResult.Outcome;
+
+/** What the Verify button checks. */
+final class JoinVerifier {
+    private final List<ConfigVerificationResult> results = new ArrayList<>();
+
+    private JoinVerifier() {}
+
+    static List<ConfigVerificationResult> verify(JoinConfiguration configuration) {
+        JoinVerifier verifier = new JoinVerifier();
+        List<TableDescription> tables = new ArrayList<>();
+        for (JoinConfiguration.Join join : configuration.joins()) {
+            try (Connections connections = configuration.connections(join)) {
+                verifier.verify(join, connections).ifPresent(tables::add);
+            }
+        }
+        if (tables.size() == configuration.joins().size()) {
+            verifier.verifyResults(configuration, tables);
+        }
+        return verifier.results;
+    }
+
+    private Optional<TableDescription> verify(JoinConfiguration.Join join, Connections connections) {
+        String name = join.definition().name();
+        String step = name + ": connection, table, columns, filter and key types";
+        try {
+            TableDescription table =
+                    TableDescriber.describe(connections, join.definition().request());
+            String keys = table.keys().stream()
+                    .map(key -> key.name() + " (" + key.typeName() + ")")
+                    .collect(Collectors.joining(", "));
+            add(
+                    step,
+                    Outcome.SUCCESSFUL,
+                    "Joins %s on %s, and adds %d of its columns."
+                            .formatted(table.table(), keys, table.results().size()));
+            verifyUniqueness(name + ": uniqueness", table, connections);
+            verifyIndex(name + ": index", table);
+            return Optional.of(table);
+        } catch (TableException e) {
+            add(step, Outcome.FAILED, String.valueOf(e.getMessage()));
+            return Optional.empty();
+        }
+    }
+
+    private void verifyUniqueness(String step, TableDescription table, Connections connections) {
+        if (table.unique()) {
+            add(step, Outcome.SUCCESSFUL, "An index guarantees one row for each key.");
+        } else if (table.request().rows() != RowsPerKey.ONE || !table.validity().isEmpty()) {
+            add(step, Outcome.SKIPPED, "This join expects several rows for a key.");
+        } else {
+            try {
+                TableSamples.repeatedKey(connections, table)
+                        .ifPresentOrElse(
+                                key -> add(step, Outcome.FAILED, table.severalRows(key, "")),
+                                () -> add(
+                                        step,
+                                        Outcome.SUCCESSFUL,
+                                        "No key has a second row at present, although no index guarantees it."));
+            } catch (TableException e) {
+                add(
+                        step,
+                        Outcome.SKIPPED,
+                        "No index guarantees one row for each key, and the search for a second one did not finish. "
+                                + e.getMessage());
+            }
+        }
+    }
+
+    private void verifyIndex(String step, TableDescription table) {
+        if (table.table().view()) {
+            add(
+                    step,
+                    Outcome.SKIPPED,
+                    "A view has no indexes of its own. Make sure that the table under it has one on the key.");
+        } else {
+            missingIndex(table)
+                    .ifPresentOrElse(
+                            problem -> add(step, Outcome.FAILED, problem),
+                            () -> add(step, Outcome.SUCCESSFUL, "An index starts with a key column."));
+        }
+    }
+
+    static Optional<String> missingIndex(TableDescription table) {
+        String columns = table.keys().stream().map(Column::name).collect(Collectors.joining(", "));
+        return table.indexed() || table.table().view()
+                ? Optional.empty()
+                : Optional.of(
+                        "%s: no index starts with the key, so every query reads the whole table. Create an index on (%s)."
+                                .formatted(table.subject(), columns));
+    }
+
+    private void verifyResults(JoinConfiguration configuration, List<TableDescription> tables) {
+        String step = "Defaults, and keys that come from other joins";
+        try {
+            JoinRuntime.results(configuration, tables);
+            add(step, Outcome.SUCCESSFUL, "Each names a column that is fetched.");
+        } catch (BadJoinException e) {
+            add(step, Outcome.FAILED, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private void add(String step, Outcome outcome, String explanation) {
+        results.add(new ConfigVerificationResult.Builder()
+                .verificationStepName(step)
+                .outcome(outcome)
+                .explanation(explanation)
+                .build());
+    }
+}

@@ -1,0 +1,208 @@
+package io.mwjoin.processors;
+
+import io.mwjoin.record.BadJoinException;
+import io.mwjoin.semistream.TableException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.SideEffectFree;
+import org.apache.nifi.annotation.behavior.Stateful;
+import org.apache.nifi.annotation.behavior.SystemResource;
+import org.apache.nifi.annotation.behavior.SystemResourceConsideration;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.lifecycle.OnRemoved;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.annotation.lifecycle.OnShutdown;
+import org.apache.nifi.annotation.lifecycle.OnStopped;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.AbstractProcessor;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processor.VerifiableProcessor;
+import org.jspecify.annotations.Nullable;
+
+/** Enriches a stream of records from any number of database tables in one step. */
+@Tags({"join", "lookup", "enrich", "record", "database", "jdbc", "sql", "cache", "dimension", "warehouse", "cachejoin"})
+@CapabilityDescription(
+        "Enriches records from any number of database tables in one step, with the result of the database's own join. "
+                + "Add one property for each table: its name, such as customer, with the RecordPath of the foreign key, such as /customer_id. "
+                + "Frequent rows are cached, and the others are fetched many at a time while records are being read and written.")
+@InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
+@SideEffectFree
+@DynamicProperty(
+        name =
+                "A join's name, such as customer, alone or with a suffix: .on.COLUMN, .table, .columns, .where, .join, .default.COLUMN, .rows, .order.by, .as.of, .valid.from, .valid.to, .pool, .cache.expiration",
+        value = "For the name alone, the RecordPath of the foreign key",
+        description =
+                "The name alone joins the table of that name on its primary key. Each suffix shows its own description once it is added.")
+@WritesAttributes({
+    @WritesAttribute(attribute = Routes.RECORD_COUNT, description = "The number of records in the FlowFile."),
+    @WritesAttribute(attribute = "mime.type", description = "The Record Writer's MIME type."),
+    @WritesAttribute(
+            attribute = Routes.UNMATCHED_PREFIX + "NAME",
+            description = "On unmatched: for how many of the records the inner join NAME found no row."),
+    @WritesAttribute(
+            attribute = Routes.WARNING,
+            description = "Set when a key field is not in the input, or the writer's schema drops joined fields."),
+    @WritesAttribute(attribute = Routes.ERROR, description = "On failure: the cause and the cure.")
+})
+@Stateful(
+        scopes = Scope.LOCAL,
+        description = "Each table's cache, queue and query statistics, for display only. Clearing them is harmless.")
+@SystemResourceConsideration(
+        resource = SystemResource.MEMORY,
+        description = "Uses heap up to Memory Budget while it runs.")
+public class MultiWaySemiStreamJoin extends AbstractProcessor implements VerifiableProcessor {
+    private static final Duration LONGEST_WAIT_AT_STOP = Duration.ofSeconds(2);
+
+    /** What lives from a start to a stop. */
+    private record Running(RuntimeKeeper keeper, StatisticsPublisher statistics) {}
+
+    private final AtomicReference<@Nullable Running> running = new AtomicReference<@Nullable Running>(null);
+    private volatile List<PropertyDescriptor> descriptors = descriptors(StatisticsReport.NONE);
+
+    private static List<PropertyDescriptor> descriptors(StatisticsReport report) {
+        return Stream.of(JoinProperties.EVERYDAY, report.properties(), JoinProperties.TUNING)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    @Override
+    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+        return descriptors;
+    }
+
+    @Override
+    protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {
+        return JoinSuffix.descriptor(name);
+    }
+
+    @Override
+    public Set<Relationship> getRelationships() {
+        return Set.of(Routes.SUCCESS, Routes.UNMATCHED, Routes.FAILURE);
+    }
+
+    @Override
+    protected Collection<ValidationResult> customValidate(ValidationContext context) {
+        List<ValidationResult> problems = new ArrayList<>();
+        try {
+            if (JoinConfiguration.graph(context, context.getProperties())
+                    .joins()
+                    .isEmpty()) {
+                problems.add(
+                        JoinSuffix.invalid(
+                                "Joins",
+                                "there is no join yet. Add a property named after a table, such as customer, whose value is the RecordPath of the foreign key, such as /customer_id"));
+            }
+        } catch (BadJoinException e) {
+            problems.add(JoinSuffix.invalid(e.join(), e.problem()));
+        }
+        return problems;
+    }
+
+    @Override
+    public List<ConfigVerificationResult> verify(
+            ProcessContext context, ComponentLog log, Map<String, String> attributes) {
+        return JoinVerifier.verify(JoinConfiguration.of(context));
+    }
+
+    @OnScheduled
+    public void start(ProcessContext context) {
+        release();
+        ThreadFactory threads = threadFactory();
+        RuntimeKeeper keeper = new RuntimeKeeper(JoinConfiguration.of(context), new Bulletins(getLogger()), threads);
+        StatisticsPublisher statistics = new StatisticsPublisher(
+                keeper, context.getStateManager(), report -> descriptors = descriptors(report), threads);
+        running.set(new Running(keeper, statistics));
+        keeper.describeSoon();
+        statistics.start();
+    }
+
+    /** Under any other context class loader than the NAR's, NiFi would wrap every value from a service in a proxy. */
+    private ThreadFactory threadFactory() {
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        ThreadFactory named = Thread.ofPlatform()
+                .daemon()
+                .name("mwjoin-" + getIdentifier() + "-", 1)
+                .factory();
+        return task -> {
+            Thread thread = named.newThread(task);
+            thread.setContextClassLoader(loader);
+            return thread;
+        };
+    }
+
+    @Override
+    public void onTrigger(ProcessContext context, ProcessSession session) {
+        Running started = running.get();
+        if (started == null) {
+            context.yield();
+            return;
+        }
+        RuntimeKeeper keeper = started.keeper();
+        Patience patience = new Patience(this::isScheduled, keeper.configuration.queryTimeout());
+        JoinRuntime runtime = null;
+        try {
+            runtime = keeper.acquire(patience);
+            if (new JoinBatch(new Trigger(session, runtime, patience, keeper.bulletins, getLogger())).run()) {
+                keeper.bulletins.resumed();
+            }
+        } catch (TableException | BadJoinException e) {
+            session.rollback();
+            // A runtime that was closed under the trigger has been stopped or replaced, which is no fault.
+            if (runtime == null || !runtime.isClosed()) {
+                keeper.distrust();
+                keeper.bulletins.stoppage(e);
+                context.yield();
+            }
+        } catch (Patience.Stopped e) {
+            session.rollback();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            session.rollback();
+        }
+        if (runtime != null) {
+            runtime.counters.report(session, runtime.engine);
+        }
+    }
+
+    @OnStopped
+    public void stop() throws InterruptedException {
+        Running stopped = running.get();
+        release();
+        if (stopped != null) {
+            stopped.statistics().publish();
+            if (!stopped.keeper().awaitTermination(LONGEST_WAIT_AT_STOP)) {
+                getLogger().warn("A query is still running. Its connection returns to the pool at Query Timeout.");
+            }
+        }
+    }
+
+    /** Terminate skips {@code OnStopped} and calls this under the scheduler's lock, so it must not wait. */
+    @OnRemoved
+    @OnShutdown
+    public void release() {
+        Running stopped = running.getAndSet(null);
+        if (stopped != null) {
+            stopped.statistics().close();
+            stopped.keeper().close();
+        }
+    }
+}

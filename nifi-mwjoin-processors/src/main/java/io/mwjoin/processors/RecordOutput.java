@@ -1,0 +1,112 @@
+package io.mwjoin.processors;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.flowfile.attributes.CoreAttributes;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.schema.access.SchemaNotFoundException;
+import org.apache.nifi.serialization.RecordSetWriter;
+import org.apache.nifi.serialization.RecordSetWriterFactory;
+import org.apache.nifi.serialization.WriteResult;
+import org.apache.nifi.serialization.record.Record;
+import org.apache.nifi.serialization.record.RecordSchema;
+import org.jspecify.annotations.Nullable;
+
+/** A child FlowFile that records are being written to. Owned by the trigger's thread. */
+final class RecordOutput {
+    private final ProcessSession session;
+    private final ComponentLog log;
+    private final OutputStream stream;
+    private FlowFile child;
+    private @Nullable RecordSetWriter writer;
+    private int count;
+    private boolean closed;
+
+    private RecordOutput(ProcessSession session, FlowFile parent, ComponentLog log) {
+        this.session = session;
+        this.log = log;
+        this.child = session.create(parent);
+        this.stream = session.write(child);
+    }
+
+    /** Leaves nothing behind if it fails. */
+    static RecordOutput open(
+            ProcessSession session,
+            FlowFile parent,
+            RecordSetWriterFactory writers,
+            RecordSchema schema,
+            ComponentLog log)
+            throws IOException, SchemaNotFoundException {
+        RecordOutput output = new RecordOutput(session, parent, log);
+        try {
+            output.writer = writers.createWriter(log, schema, output.stream, parent);
+            output.writer.beginRecordSet();
+            return output;
+        } catch (IOException | SchemaNotFoundException | RuntimeException | StackOverflowError e) {
+            output.discard();
+            throw e;
+        }
+    }
+
+    String mimeType() {
+        return String.valueOf(Objects.requireNonNull(writer).getMimeType());
+    }
+
+    int count() {
+        return count;
+    }
+
+    void write(Record record) throws IOException {
+        Objects.requireNonNull(writer).write(record);
+        count++;
+    }
+
+    /** Completes the FlowFile, which can still be discarded. */
+    FlowFile finish(Map<String, String> extraAttributes) throws IOException {
+        RecordSetWriter finished = Objects.requireNonNull(writer);
+        WriteResult result = finished.finishRecordSet();
+        Map<String, String> attributes = new HashMap<>(result.getAttributes());
+        attributes.put(Routes.RECORD_COUNT, Integer.toString(count));
+        attributes.put(CoreAttributes.MIME_TYPE.key(), mimeType());
+        attributes.putAll(extraAttributes);
+        closed = true;
+        try (stream) {
+            finished.close();
+        }
+        Set<String> outdated = child.getAttributes().keySet().stream()
+                .filter(name -> name.startsWith("mwjoin.")
+                        && Routes.OUTDATED.matcher(name).matches())
+                .collect(Collectors.toSet());
+        if (!outdated.isEmpty()) {
+            child = session.removeAllAttributes(child, outdated);
+        }
+        child = session.putAllAttributes(child, attributes);
+        return child;
+    }
+
+    void discard() {
+        release();
+        session.remove(child);
+    }
+
+    /** Closes the streams of an output that will not be finished. */
+    void release() {
+        if (!closed) {
+            closed = true;
+            try (stream) {
+                if (writer != null) {
+                    writer.close();
+                }
+            } catch (IOException | RuntimeException e) {
+                log.debug("An abandoned output could not be closed", e);
+            }
+        }
+    }
+}

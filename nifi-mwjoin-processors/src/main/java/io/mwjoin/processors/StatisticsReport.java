@@ -1,0 +1,117 @@
+package io.mwjoin.processors;
+
+import io.mwjoin.semistream.TableStatistics;
+import java.text.NumberFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.nifi.components.AllowableValue;
+import org.apache.nifi.components.PropertyDescriptor;
+
+/**
+ * The figures of one moment, worded for the Properties tab and for View State.
+ *
+ * <p>A processor cannot set its own properties. But a property's only allowable value can keep its value, {@code live},
+ * while its display name changes: the canvas shows that, and the saved flow stays as it is.
+ */
+record StatisticsReport(
+        List<TableStatistics> tables,
+        long records,
+        long recordsPerSecond,
+        long peakRecordsPerSecond,
+        long windowBytes) {
+
+    static final StatisticsReport NONE = new StatisticsReport(List.of(), 0, 0, 0, 0);
+
+    private static final String LIVE = "live";
+
+    List<PropertyDescriptor> properties() {
+        return List.of(
+                property(
+                        "Cache Statistics",
+                        "Read-only: the share of keys found in the cache, and what it holds.",
+                        "%s hits, %s rows, %s"
+                                .formatted(hitRate(tables), brief(Figure.ROWS_CACHED.sum(tables)), size(tables)),
+                        StatisticsReport::cacheDetails),
+                property(
+                        "Queue Statistics",
+                        "Read-only: the records that wait for the database, and the records joined each second.",
+                        "%s waiting, %s records/s"
+                                .formatted(brief(Figure.WAITING.sum(tables)), brief(recordsPerSecond)),
+                        StatisticsReport::queueDetails));
+    }
+
+    private PropertyDescriptor property(
+            String name, String description, String summary, Function<List<TableStatistics>, String> details) {
+        String perTable = tables.stream()
+                .map(table -> table.name() + ": " + details.apply(List.of(table)))
+                .collect(Collectors.joining(" "));
+        return new PropertyDescriptor.Builder()
+                .name(name)
+                .description(description
+                        + " Open the dialog again to refresh it. View State has each table's figures, for each node.")
+                .allowableValues(
+                        tables.isEmpty()
+                                ? new AllowableValue(LIVE, "No figures yet", "They appear once the processor runs.")
+                                : new AllowableValue(LIVE, summary, perTable))
+                .defaultValue(LIVE)
+                .build();
+    }
+
+    private static String cacheDetails(List<TableStatistics> table) {
+        return "%s hits, %s rows, %s, %s evictions."
+                .formatted(
+                        hitRate(table),
+                        brief(Figure.ROWS_CACHED.sum(table)),
+                        size(table),
+                        brief(Figure.EVICTIONS.sum(table)));
+    }
+
+    private static String queueDetails(List<TableStatistics> table) {
+        return "%s waiting (peak %s), %s key and %s page queries in %s ms, %s of %s rows used."
+                .formatted(Stream.of(
+                                Figure.WAITING,
+                                Figure.PEAK_WAITING,
+                                Figure.KEY_QUERIES,
+                                Figure.PAGE_QUERIES,
+                                Figure.QUERY_MILLIS,
+                                Figure.ROWS_USED,
+                                Figure.ROWS_FETCHED)
+                        .map(figure -> brief(figure.sum(table)))
+                        .toArray());
+    }
+
+    Map<String, String> state() {
+        Map<String, String> state = new TreeMap<>();
+        state.put("records", Long.toString(records));
+        state.put("records.per.second", Long.toString(recordsPerSecond));
+        state.put("records.per.second.peak", Long.toString(peakRecordsPerSecond));
+        state.put("window.bytes", Long.toString(windowBytes));
+        for (TableStatistics table : tables) {
+            state.put(table.name() + ".cache.hit.rate", hitRate(List.of(table)));
+            for (Figure figure : Figure.values()) {
+                state.put(table.name() + "." + figure.stateKey, Long.toString(figure.sum(List.of(table))));
+            }
+        }
+        return state;
+    }
+
+    private static String hitRate(List<TableStatistics> tables) {
+        long hits = Figure.HITS.sum(tables);
+        return String.format(Locale.ROOT, "%.1f%%", 100.0 * hits / Math.max(1, hits + Figure.MISSES.sum(tables)));
+    }
+
+    private static String size(List<TableStatistics> tables) {
+        return String.format(Locale.ROOT, "%.1f MB", Figure.BYTES_CACHED.sum(tables) / (double) (1 << 20));
+    }
+
+    private static String brief(long number) {
+        NumberFormat format = NumberFormat.getCompactNumberInstance(Locale.US, NumberFormat.Style.SHORT);
+        format.setMaximumFractionDigits(1);
+        return format.format(number);
+    }
+}

@@ -1,0 +1,146 @@
+package io.mwjoin.record;
+
+import io.mwjoin.jdbc.Column;
+import io.mwjoin.jdbc.KeyValues;
+import io.mwjoin.jdbc.PackedRows;
+import io.mwjoin.jdbc.TableRequest.RowsPerKey;
+import io.mwjoin.jdbc.Validity;
+import io.mwjoin.record.BoundJoin.ValueSource;
+import io.mwjoin.semistream.Match;
+import io.mwjoin.semistream.Tuple;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.apache.nifi.serialization.record.Record;
+import org.jspecify.annotations.Nullable;
+
+/** Where a walk through one record stands: at an element of each scope, and at a row of each join. One thread's. */
+final class Cursor {
+    private final @Nullable Record[] elements;
+    private final List<@Nullable Object @Nullable []> rows;
+    private @Nullable Tuple<?> tuple;
+
+    Cursor(int scopes, int joins) {
+        this.elements = new Record[scopes];
+        this.rows = Arrays.asList(new Object[joins][]);
+    }
+
+    void start(Record record, Tuple<?> answers) {
+        elements[0] = record;
+        tuple = answers;
+    }
+
+    Record record() {
+        return Objects.requireNonNull(elements[0]);
+    }
+
+    Record element(Scope scope) {
+        return Objects.requireNonNull(elements[scope.number]);
+    }
+
+    void moveTo(Scope scope, Record element) {
+        elements[scope.number] = element;
+    }
+
+    @Nullable
+    Object @Nullable [] row(int join) {
+        return rows.get(join);
+    }
+
+    void moveTo(int join, @Nullable Object @Nullable [] row) {
+        rows.set(join, row);
+    }
+
+    @Nullable
+    Object column(int join, int column) {
+        @Nullable Object[] row = rows.get(join);
+        return row == null ? null : row[column];
+    }
+
+    /** What a child scope's field holds here: records, with nulls among them; or null if the field is. */
+    @Nullable
+    Object @Nullable [] elementsOf(Scope child) {
+        Object value = element(Objects.requireNonNull(child.parent)).getValue(child.field);
+        if (value == null) {
+            return null;
+        }
+        boolean isArray = child.kind == Scope.Kind.ELEMENTS;
+        @Nullable
+        Object[] found = isArray && value instanceof Object[] array
+                ? array
+                : isArray && value instanceof List<?> list ? list.toArray() : new Object[] {value};
+        if ((isArray && value instanceof Record)
+                || !Arrays.stream(found).allMatch(element -> element == null || element instanceof Record)) {
+            throw new BadContentException(
+                    "A key path expects %s in the field '%s', but a record has something else there. Correct the record or the path."
+                            .formatted(isArray ? "an array of records" : "a record", child.field));
+        }
+        return found;
+    }
+
+    /** The join's key here, in its columns' types; null where a part is null or cannot be in the table. */
+    @Nullable
+    Object key(BoundJoin join) {
+        List<Column> columns = join.result().table.keys();
+        if (columns.size() == 1) {
+            return KeyValues.convert(columns.getFirst(), join.keys().getFirst().read(this));
+        }
+        Object[] parts = new Object[columns.size()];
+        for (int part = 0; part < parts.length; part++) {
+            Object value =
+                    KeyValues.convert(columns.get(part), join.keys().get(part).read(this));
+            if (value == null) {
+                return null;
+            }
+            parts[part] = value;
+        }
+        return List.of(parts);
+    }
+
+    /** The rows that the join gives here, or its default row. Its table must have answered. */
+    List<@Nullable Object[]> rowsOf(BoundJoin join) {
+        Match match = match(join);
+        if (match.fault() != null) {
+            throw new BadContentException(match.fault());
+        }
+        JoinResult result = join.result();
+        List<@Nullable Object[]> found = match.rowCount() == 0 ? List.of() : unpack(join, match);
+        if (found.size() > 1 && result.table.request().rows() == RowsPerKey.ONE) {
+            throw new BadContentException(result.table.severalRows(
+                    KeyValues.describe(Objects.requireNonNull(key(join))),
+                    join.asOf() == null
+                            ? ""
+                            : " that is valid at " + join.asOf().read(this)));
+        }
+        return found.isEmpty() && result.defaultRow != null ? List.<@Nullable Object[]>of(result.defaultRow) : found;
+    }
+
+    private Match match(BoundJoin join) {
+        Tuple<?> answers = Objects.requireNonNull(tuple);
+        if (join.single()) {
+            return answers.onlyMatch(join.number());
+        }
+        Object key = key(join);
+        return key == null ? Match.ABSENT : answers.match(join.number(), key);
+    }
+
+    private List<@Nullable Object[]> unpack(BoundJoin join, Match match) {
+        JoinResult result = join.result();
+        ValueSource asOf = join.asOf();
+        Validity validity = asOf == null ? null : Validity.at(result.table, asOf.read(this));
+        if (asOf != null && validity == null) {
+            return List.of();
+        }
+        int most = result.table.request().rows() == RowsPerKey.FIRST ? 1 : match.rowCount();
+        PackedRows packed = new PackedRows(result.fetchedTypes, match);
+        List<@Nullable Object[]> found = new ArrayList<>(1);
+        for (int index = 0; index < match.rowCount() && found.size() < most; index++) {
+            @Nullable Object[] row = packed.next();
+            if (validity == null || validity.covers(row)) {
+                found.add(row);
+            }
+        }
+        return found;
+    }
+}

@@ -1,0 +1,155 @@
+package io.mwjoin.record;
+
+import io.mwjoin.record.ScopeShape.Added;
+import io.mwjoin.record.ScopeShape.AllRows;
+import io.mwjoin.semistream.Tuple;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.nifi.serialization.record.MapRecord;
+import org.apache.nifi.serialization.record.Record;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a record's keys, and later puts its output together from the tables' answers. One thread's. Both steps refuse
+ * with a {@link BadContentException}.
+ *
+ * <p>A record, or an element in it, comes out once for each combination of rows of its {@code EACH} joins, less the
+ * combinations in which an inner join finds nothing. If that leaves none for any element, the whole record is unmatched.
+ */
+public final class Enricher {
+    private final EnrichmentPlan plan;
+    private final Cursor cursor;
+    /** By join: whether the combination being built lacks a row that it must have. */
+    private final boolean[] lacking;
+    /** By join: whether it found no row anywhere in the current record. */
+    private final boolean[] missed;
+
+    private final List<List<@Nullable Object[]>> arrays = new ArrayList<>();
+
+    public Enricher(EnrichmentPlan plan) {
+        int joins = plan.keyFinders.size();
+        this.plan = plan;
+        this.cursor = new Cursor(plan.scopeCount, joins);
+        this.lacking = new boolean[joins];
+        this.missed = new boolean[joins];
+        plan.keyFinders.forEach(finder -> arrays.add(List.of()));
+    }
+
+    public EnrichmentPlan plan() {
+        return plan;
+    }
+
+    public void findKeys(Record record, Tuple<?> answers, int join, Consumer<Object> sink) {
+        KeyFinder finder = plan.keyFinders.get(join);
+        if (finder != null) {
+            cursor.start(record, answers);
+            finder.find(cursor, sink);
+        }
+    }
+
+    /** Returns whether anything came out. If not, {@link #missed} says why. */
+    public boolean enrich(Record record, Tuple<?> answers, Consumer<Record> output) {
+        Arrays.fill(missed, false);
+        cursor.start(record, answers);
+        return expand(plan.shape, 0, true, output);
+    }
+
+    /** Whether this inner join found no row for the last record. A join that starts at such a one is not to blame. */
+    public boolean missed(int join) {
+        return missed[join];
+    }
+
+    /** A combination that is no longer {@code whole} is still walked, so that every join's misses are counted. */
+    private boolean expand(ScopeShape shape, int position, boolean whole, Consumer<Record> output) {
+        List<BoundJoin> joins = shape.scope().joins;
+        if (position == joins.size()) {
+            return build(shape, whole, output);
+        }
+        BoundJoin join = joins.get(position);
+        int number = join.number();
+        JoinDefinition definition = join.result().definition;
+        boolean orphaned = !whole && join.parents().stream().anyMatch(parent -> lacking[parent]);
+        List<@Nullable Object[]> rows = orphaned ? List.of() : cursor.rowsOf(join);
+        lacking[number] = orphaned || (rows.isEmpty() && definition.inner());
+        missed[number] |= lacking[number] && !orphaned;
+        if (rows.isEmpty() || definition.givesArray()) {
+            arrays.set(number, rows);
+            cursor.moveTo(number, null);
+            return expand(shape, position + 1, whole && !lacking[number], output);
+        }
+        boolean any = false;
+        for (int index = 0; index < rows.size(); index++) {
+            cursor.moveTo(number, rows.get(index));
+            any |= expand(shape, position + 1, whole, output);
+        }
+        return any;
+    }
+
+    private boolean build(ScopeShape shape, boolean wholeSoFar, Consumer<Record> output) {
+        List<Added> added = shape.added();
+        @Nullable Object[] values = new Object[added.size()];
+        boolean whole = wholeSoFar;
+        for (int index = 0; index < values.length; index++) {
+            switch (added.get(index)) {
+                case ScopeShape.FlatColumn flat ->
+                    values[index] = flat.output().convert(cursor.column(flat.join(), flat.column()));
+                case ScopeShape.NestedRow nested -> {
+                    @Nullable Object[] row = cursor.row(nested.join());
+                    values[index] = row == null ? null : nested.row().record(row);
+                }
+                case AllRows all -> {
+                    List<@Nullable Record> records = new ArrayList<>();
+                    whole &= buildRows(all, wholeSoFar, records);
+                    values[index] = all.asJson() ? JsonText.of(records) : records.toArray();
+                }
+                case ScopeShape.Child child -> {
+                    Scope scope = child.shape().scope();
+                    @Nullable Object[] elements = cursor.elementsOf(scope);
+                    List<@Nullable Record> records = new ArrayList<>();
+                    whole &= elements == null || buildElements(child.shape(), elements, wholeSoFar, records);
+                    values[index] = scope.kind == Scope.Kind.ELEMENTS && elements != null
+                            ? records.toArray()
+                            : records.isEmpty() ? null : records.getFirst();
+                }
+            }
+        }
+        if (whole) {
+            Record base = cursor.element(shape.scope());
+            output.accept(new MapRecord(shape.schema(), new OverlayMap(base.toMap(), shape.layout(), values)));
+        }
+        return whole;
+    }
+
+    private boolean buildRows(AllRows all, boolean whole, List<@Nullable Record> records) {
+        int join = all.join().number();
+        ScopeShape inner = all.inner();
+        boolean complete = true;
+        for (@Nullable Object[] row : arrays.get(join)) {
+            Record record = all.row().record(row);
+            if (inner == null) {
+                records.add(record);
+            } else {
+                cursor.moveTo(join, row);
+                cursor.moveTo(inner.scope(), record);
+                complete &= expand(inner, 0, whole, records::add);
+            }
+        }
+        return complete;
+    }
+
+    private boolean buildElements(
+            ScopeShape shape, @Nullable Object[] elements, boolean whole, List<@Nullable Record> records) {
+        boolean complete = true;
+        for (Object element : elements) {
+            if (element instanceof Record record) {
+                cursor.moveTo(shape.scope(), record);
+                complete &= expand(shape, 0, whole, records::add);
+            } else {
+                records.add(null);
+            }
+        }
+        return complete;
+    }
+}

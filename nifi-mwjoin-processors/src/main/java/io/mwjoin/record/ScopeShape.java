@@ -1,0 +1,42 @@
+package io.mwjoin.record;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.nifi.serialization.record.MapRecord;
+import org.apache.nifi.serialization.record.Record;
+import org.apache.nifi.serialization.record.RecordSchema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one scope's records look like in the output.
+ *
+ * @param added the fields that are added or replaced, in the order of {@code layout}
+ */
+record ScopeShape(Scope scope, RecordSchema schema, OverlayMap.Layout layout, List<Added> added) {
+
+    /** Where the value of an added field comes from. */
+    sealed interface Added {}
+
+    /** One column of a join's current row. */
+    record FlatColumn(int join, int column, ColumnOutput output) implements Added {}
+
+    /** A join's current row as a child record. */
+    record NestedRow(int join, RowShape row) implements Added {}
+
+    /** All of a join's rows, each with the results of the joins that start at it, if there are any. */
+    record AllRows(BoundJoin join, RowShape row, @Nullable ScopeShape inner, boolean asJson) implements Added {}
+
+    /** An input field with results further down. */
+    record Child(ScopeShape shape) implements Added {}
+
+    record RowShape(RecordSchema schema, OverlayMap.Layout layout, List<ColumnOutput> columns) {
+        /** A new record each time: nothing that a writer gets is shared with the cache or another record. */
+        Record record(@Nullable Object[] row) {
+            @Nullable Object[] values = new Object[columns.size()];
+            for (int column = 0; column < values.length; column++) {
+                values[column] = columns.get(column).convert(row[column]);
+            }
+            return new MapRecord(schema, new OverlayMap(Map.of(), layout, values));
+        }
+    }
+}

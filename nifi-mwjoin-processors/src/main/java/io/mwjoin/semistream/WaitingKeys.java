@@ -1,0 +1,112 @@
+package io.mwjoin.semistream;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedSet;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tuples that wait on each key of one table, oldest key first. Guarded by its disk phase's lock, except for {@link
+ * #contains}.
+ */
+final class WaitingKeys {
+
+    /** A key is requested once, however many tuples wait on it. */
+    static final class Request {
+        final Object key;
+        final long arrival;
+        final List<Lookup> waiters = new ArrayList<>(1);
+
+        private Request(Object key, long arrival) {
+            this.key = key;
+            this.arrival = arrival;
+        }
+    }
+
+    private final Map<Object, Request> byKey = new ConcurrentHashMap<>();
+    /** The requests that no running query has taken. */
+    private final SequencedSet<Request> queue = new LinkedHashSet<>();
+
+    private long arrivals;
+    private long waiters;
+    private long peakWaiters;
+
+    boolean contains(Object key) {
+        return byKey.containsKey(key);
+    }
+
+    void add(Object key, Lookup waiter) {
+        Request request = byKey.get(key);
+        if (request == null) {
+            request = new Request(key, ++arrivals);
+            byKey.put(key, request);
+            queue.add(request);
+        }
+        request.waiters.add(waiter);
+        peakWaiters = Math.max(peakWaiters, ++waiters);
+    }
+
+    long lastArrival() {
+        return arrivals;
+    }
+
+    int queued() {
+        return queue.size();
+    }
+
+    Collection<Request> oldestFirst() {
+        return queue;
+    }
+
+    Request oldest() {
+        return queue.getFirst();
+    }
+
+    @Nullable
+    Request queuedRequest(Object key) {
+        Request request = byKey.get(key);
+        return request != null && queue.contains(request) ? request : null;
+    }
+
+    /** Hands requests to a query. Tuples can still join them until they are settled. */
+    void take(List<Request> requests) {
+        requests.forEach(queue::remove);
+    }
+
+    /** Returns requests, given oldest first, that their query did not answer. */
+    void putBack(List<Request> requests) {
+        for (Request request : requests.reversed()) {
+            if (request.waiters.isEmpty()) {
+                byKey.remove(request.key);
+            } else {
+                queue.addFirst(request);
+            }
+        }
+    }
+
+    /** Ends a taken request; its list of waiters is final from here on. */
+    void settle(Request request) {
+        byKey.remove(request.key);
+        waiters -= request.waiters.size();
+    }
+
+    /** Forgets the tuples of a window that gave up. */
+    void withdraw(Inbox inbox) {
+        for (Request request : List.copyOf(byKey.values())) {
+            int before = request.waiters.size();
+            request.waiters.removeIf(waiter -> waiter.inbox == inbox);
+            waiters -= before - request.waiters.size();
+            if (request.waiters.isEmpty() && queue.remove(request)) {
+                byKey.remove(request.key);
+            }
+        }
+    }
+
+    TableStatistics.Waiting statistics() {
+        return new TableStatistics.Waiting(waiters, peakWaiters);
+    }
+}
