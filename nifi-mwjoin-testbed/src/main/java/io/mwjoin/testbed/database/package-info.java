@@ -1,0 +1,5 @@
+/** Throwaway database servers on loopback. */
+@NullMarked
+package io.mwjoin.testbed.database;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,90 @@
+package io.mwjoin.testbed.nifi;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.mwjoin.testbed.system.Machine;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A processor on the canvas. */
+public record FlowProcessor(NifiClient client, String id) {
+
+    public String path() {
+        return "/processors/" + id;
+    }
+
+    public JsonNode entity() {
+        return client.get(path());
+    }
+
+    /** Sets fields of the processor's configuration, such as {@code concurrentlySchedulableTaskCount}. */
+    public FlowProcessor configure(Map<String, ?> config) {
+        client.change(path(), "", Map.of("component", Map.of("id", id, "config", config)));
+        return this;
+    }
+
+    public FlowProcessor tasks(int count) {
+        return configure(Map.of("concurrentlySchedulableTaskCount", count));
+    }
+
+    /** RUNNING, STOPPED or RUN_ONCE. */
+    public void runStatus(String state) {
+        client.change(path(), "/run-status", Map.of("state", state));
+    }
+
+    public void start() throws Exception {
+        awaitValid();
+        runStatus("RUNNING");
+    }
+
+    public void stop() throws Exception {
+        runStatus("STOPPED");
+        Machine.await("a processor to stop", Duration.ofMinutes(1), Duration.ofMillis(20), this::isIdle);
+    }
+
+    public boolean isIdle() {
+        JsonNode entity = entity();
+        return entity.at("/status/aggregateSnapshot/activeThreadCount").asInt() == 0
+                && entity.at("/component/state").asText().equals("STOPPED");
+    }
+
+    void awaitValid() throws Exception {
+        try {
+            Machine.await("a processor to be valid", Duration.ofSeconds(30), Duration.ofMillis(50), () -> entity().at(
+                            "/component/validationStatus")
+                    .asText()
+                    .equals("VALID"));
+        } catch (IOException e) {
+            JsonNode component = entity().get("component");
+            throw new IOException(component.get("name") + " is invalid: " + component.get("validationErrors"), e);
+        }
+    }
+
+    /** What the Properties tab shows for a property that has one allowable value. */
+    public String shown(String property) {
+        return entity().at("/component/config/descriptors")
+                .path(property)
+                .at("/allowableValues/0/allowableValue/displayName")
+                .asText();
+    }
+
+    /** What View State shows. */
+    public Map<String, String> localState() {
+        Map<String, String> state = new TreeMap<>();
+        client.get(path() + "/state")
+                .at("/componentState/localState/state")
+                .forEach(entry ->
+                        state.put(entry.get("key").asText(), entry.get("value").asText()));
+        return state;
+    }
+
+    public List<String> bulletins() {
+        List<String> messages = new ArrayList<>();
+        entity().path("bulletins")
+                .forEach(each -> messages.add(each.at("/bulletin/message").asText()));
+        return messages;
+    }
+}

@@ -1,0 +1,105 @@
+package io.mwjoin.testbed.nifi;
+
+import io.mwjoin.testbed.database.JdbcAddress;
+import io.mwjoin.testbed.system.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A group that takes files from one folder and puts each relationship's output in another. */
+public final class FolderFlow {
+    public static final String JOIN = "io.mwjoin.processors.MultiWaySemiStreamJoin";
+    public static final String STANDARD = "org.apache.nifi.processors.standard.";
+
+    public enum Format {
+        AVRO("org.apache.nifi.avro.AvroReader", "org.apache.nifi.avro.AvroRecordSetWriter"),
+        JSON("org.apache.nifi.json.JsonTreeReader", "org.apache.nifi.json.JsonRecordSetWriter"),
+        CSV("org.apache.nifi.csv.CSVReader", "org.apache.nifi.csv.CSVRecordSetWriter");
+
+        public final String reader;
+        public final String writer;
+
+        Format(String reader, String writer) {
+            this.reader = reader;
+            this.writer = writer;
+        }
+    }
+
+    public final FlowGroup group;
+    public final FlowProcessor source;
+    public final String pool;
+    public final String reader;
+    public final String writer;
+    private final Path folder;
+
+    public FolderFlow(NifiClient client, String name, JdbcAddress database, Format in, Format out) throws IOException {
+        this.group = FlowGroup.create(client, name);
+        this.folder = Folders.scratch("flow");
+        this.pool = group.service("org.apache.nifi.dbcp.DBCPConnectionPool", database.poolProperties());
+        this.reader = group.service(in.reader, Map.of());
+        this.writer = group.service(out.writer, Map.of());
+        Path inbox = Files.createDirectory(folder.resolve("inbox"));
+        this.source = group.processor(
+                        STANDARD + "GetFile", Map.of("Input Directory", inbox.toString(), "Batch Size", "100"))
+                .configure(Map.of("yieldDuration", "20 millis"));
+    }
+
+    /** The join, with the flow's services set, and not yet connected. */
+    public FlowProcessor unconnectedJoin(Map<String, String> properties) {
+        Map<String, String> all = new HashMap<>(properties);
+        all.put("Record Reader", reader);
+        all.put("Record Writer", writer);
+        all.put("Database Connection Pooling Service", pool);
+        return group.processor(JOIN, all);
+    }
+
+    /** The join between the inbox and the folders named after its relationships. */
+    public FlowProcessor join(Map<String, String> properties) {
+        FlowProcessor join = unconnectedJoin(properties);
+        group.connect(source, "success", join);
+        List.of("success", "unmatched", "failure").forEach(relationship -> sink(join, relationship, relationship));
+        return join;
+    }
+
+    /** Each FlowFile gets a folder of its own, so that a duplicate cannot overwrite its twin and hide. */
+    public FlowProcessor sink(FlowProcessor from, String relationship, String name) {
+        FlowProcessor sink = group.processor(
+                        STANDARD + "PutFile", Map.of("Directory", folder.resolve(name) + "/${uuid}"))
+                .configure(Map.of("autoTerminatedRelationships", List.of("success", "failure")));
+        group.connect(from, relationship, sink);
+        return sink;
+    }
+
+    /** Moves a finished file into the inbox, so that GetFile never sees half of it. */
+    public void send(Path file) throws IOException {
+        Files.move(file, folder.resolve("inbox").resolve(file.getFileName()), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    public void send(String name, String content) throws IOException {
+        send(Files.writeString(folder.resolve(name), content));
+    }
+
+    public int unsent() throws IOException {
+        return Folders.list(folder.resolve("inbox")).size();
+    }
+
+    /** In the order of their names. */
+    public List<Path> output(String name) throws IOException {
+        List<Path> files = new ArrayList<>();
+        for (Path flowFile : Folders.list(folder.resolve(name))) {
+            files.addAll(Folders.list(flowFile));
+        }
+        files.sort(Comparator.comparing(Path::getFileName));
+        return files;
+    }
+
+    public void clear(String name) {
+        Folders.delete(folder.resolve(name));
+    }
+}

@@ -1,0 +1,60 @@
+package io.mwjoin.testbed.nifi;
+
+import io.mwjoin.testbed.system.Folders;
+import io.mwjoin.testbed.system.Machine;
+import io.mwjoin.testbed.system.Project;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringReader;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.UUID;
+
+/** Lays out a NiFi home folder, with our NAR in {@code extensions} as a user would have it. */
+final class NifiInstallation {
+    static final String VERSION = "2.3.0";
+
+    private NifiInstallation() {}
+
+    static void create(Path home, int webPort, Map<String, String> overrides) throws IOException {
+        Path testbed = Project.root().resolve("nifi-mwjoin-testbed");
+        Path lib = Files.createDirectories(home.resolve("lib"));
+        for (Path file : Folders.list(testbed.resolve("target/nifi-lib"))) {
+            Files.createSymbolicLink(lib.resolve(file.getFileName()), file.toAbsolutePath());
+        }
+        NarPacker.pack(
+                lib.resolve("nifi-standard-nar-" + VERSION + ".nar"),
+                "nifi-standard-nar",
+                "nifi-standard-shared-nar",
+                Folders.list(testbed.resolve("stock-processors/target/jars")));
+        Path nar = Project.nar();
+        Files.copy(nar, Files.createDirectories(home.resolve("extensions")).resolve(nar.getFileName()));
+
+        Path conf = Files.createDirectories(home.resolve("conf"));
+        Files.writeString(conf.resolve("logback.xml"), resource("logback.xml"));
+        Files.writeString(
+                conf.resolve("state-management.xml"),
+                resource("state-management.xml")
+                        .replace("@ZOOKEEPER@", overrides.getOrDefault("nifi.zookeeper.connect.string", "")));
+        Properties properties = new Properties();
+        properties.load(new StringReader(resource("nifi.properties")));
+        properties.setProperty("nifi.web.http.host", Machine.LOOPBACK);
+        properties.setProperty("nifi.web.http.port", Integer.toString(webPort));
+        properties.setProperty("nifi.sensitive.props.key", UUID.randomUUID().toString());
+        overrides.forEach(properties::setProperty);
+        try (Writer out = Files.newBufferedWriter(conf.resolve("nifi.properties"))) {
+            properties.store(out, null);
+        }
+    }
+
+    private static String resource(String name) throws IOException {
+        try (InputStream in = Objects.requireNonNull(NifiInstallation.class.getResourceAsStream(name))) {
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package io.mwjoin.testbed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.mwjoin.harness.Contents;
+import io.mwjoin.harness.Eventually;
+import io.mwjoin.harness.JoinRunner;
+import io.mwjoin.testbed.nifi.FolderFlow;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** What system tests ask of a flow in a real NiFi. */
+final class Flows {
+    private Flows() {}
+
+    /** Waits until every file that was sent has come out, and checks that none failed. */
+    static void awaitDrained(FolderFlow flow) throws Exception {
+        Eventually.holds(() -> {
+            assertThat(flow.unsent()).as("files in the inbox").isZero();
+            // GetFile deletes a file only after its commit, so from here on the queues tell the truth.
+            assertThat(flow.group.queuedFlowFiles())
+                    .as("queued; bulletins: %s", flow.group.bulletins())
+                    .isZero();
+        });
+        assertThat(flow.output("failure"))
+                .as("failures: %s", flow.group.bulletins())
+                .isEmpty();
+    }
+
+    /** Some fields of each record of JSON files, as text. */
+    static List<List<String>> rows(List<Path> files, List<String> pointers) throws IOException {
+        List<List<String>> rows = new ArrayList<>();
+        for (Path file : files) {
+            rows.addAll(rows(Contents.json(Files.readString(file)), pointers));
+        }
+        return rows;
+    }
+
+    static List<List<String>> rows(JsonNode records, List<String> pointers) {
+        List<List<String>> columns = pointers.stream()
+                .map(pointer -> JoinRunner.column(records, pointer))
+                .toList();
+        return IntStream.range(0, records.size())
+                .mapToObj(row -> columns.stream().map(column -> column.get(row)).toList())
+                .toList();
+    }
+}
