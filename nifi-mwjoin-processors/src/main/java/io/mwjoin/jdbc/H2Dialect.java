@@ -12,7 +12,7 @@ record H2Dialect() implements Dialect {
                 .map(column -> switch (column.typeName()) {
                     case "UUID" -> JdbcTypes.retyped(column, ValueType.UUID);
                     case "DECFLOAT" -> JdbcTypes.retyped(column, ValueType.FREE_DECIMAL);
-                    default -> column;
+                    default -> isEnum(column) ? JdbcTypes.retyped(column, ValueType.TEXT) : column;
                 })
                 .toList();
     }
@@ -22,7 +22,17 @@ record H2Dialect() implements Dialect {
         return selection.joinedTo(
                 Selection.valuesTable(keys, count, column -> "CAST(? AS " + keyType(column) + ")"),
                 keys,
-                (column, key) -> quote(column.name()) + " = " + key);
+                this::matches);
+    }
+
+    /** Compared with an enum, text that is no label would raise an error, and '1' would find the first label. */
+    private String matches(Column column, String key) {
+        String name = quote(column.name());
+        return (isEnum(column) ? "CAST(" + name + " AS VARCHAR)" : name) + " = " + key;
+    }
+
+    private static boolean isEnum(Column column) {
+        return column.typeName().startsWith("ENUM");
     }
 
     /** Without a length, because a cast to one would cut the key short and match another row. */

@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,7 +96,12 @@ record PostgresDialect() implements Dialect {
     /** The driver would bind a local time through the JVM's zone, which moves the hour that summer time skips. */
     @Override
     public void bind(PreparedStatement statement, int index, Column column, Object value) throws SQLException {
-        Dialect.super.bind(statement, index, column, value instanceof Temporal ? value.toString() : value);
+        if (value instanceof String text && text.indexOf('\0') >= 0) {
+            // No row can hold this character, and the server would refuse the whole query.
+            statement.setNull(index, Types.VARCHAR);
+        } else {
+            Dialect.super.bind(statement, index, column, value instanceof Temporal ? value.toString() : value);
+        }
     }
 
     @Override

@@ -1,12 +1,15 @@
 package io.mwjoin.jdbc;
 
 import io.mwjoin.semistream.Match;
+import io.mwjoin.text.Names;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.DateTimeException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the rows of one query, which come key by key, into matches, until the disk buffer is full. */
@@ -26,6 +29,7 @@ final class RowCollector {
     private final Map<Object, Match> matches = new HashMap<>();
     private long bytes;
     private int widestRow;
+    private boolean warnedOfZeroDates;
 
     private @Nullable Object currentKey;
     private int currentRows;
@@ -81,7 +85,7 @@ final class RowCollector {
         for (int index = 0; index < columns.length && currentFault == null; index++) {
             Column column = columns[index];
             try {
-                packer.add(column.type(), valueOf(column, table.dialect().read(row, index + 2, column)));
+                packer.add(column.type(), withoutZeroDate(table.dialect().read(row, index + 2, column)));
             } catch (SQLException e) {
                 if (!Failures.isBadData(e)) {
                     throw e;
@@ -93,12 +97,19 @@ final class RowCollector {
         }
     }
 
-    private @Nullable Object valueOf(Column column, @Nullable Object read) {
+    private @Nullable Object withoutZeroDate(@Nullable Object read) {
         if (read != Dialect.ZeroDate.VALUE) {
             return read;
         }
-        warnings.accept("%s: column '%s' holds zero dates such as 0000-00-00. They are joined as null."
-                .formatted(table.subject(), column.name()));
+        if (!warnedOfZeroDates) {
+            warnedOfZeroDates = true;
+            List<String> dates = Stream.of(columns)
+                    .filter(each -> each.type().isPointInTime())
+                    .map(Column::name)
+                    .toList();
+            warnings.accept("%s: there are zero dates such as 0000-00-00 among its columns %s. They are joined as null."
+                    .formatted(table.subject(), Names.list(dates)));
+        }
         return null;
     }
 

@@ -11,10 +11,14 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Resolves every name of a request through the database's metadata. A refusal says which property to change. */
 public final class TableDescriber {
+    private static final Pattern QUOTED_WORD = Pattern.compile("['\"](?:\\w+\\.)?(\\w+)['\"]");
+
     private final TableRequest request;
     private final TableId table;
     private final Map<String, Column> columns = new LinkedHashMap<>();
@@ -26,26 +30,49 @@ public final class TableDescriber {
     }
 
     public static TableDescription describe(Connections connections, TableRequest request) throws TableException {
-        return connections.use("Join '" + request.join() + "'", lease -> {
-            TableDescription table = describe(lease.connection(), request);
-            compile(lease, table);
-            return table;
-        });
+        return connections.use("Join '" + request.join() + "'", lease -> describe(lease, request));
     }
 
-    /** Has the database check the selection, the filter and the order. Reads no row. */
-    static void compile(Lease lease, TableDescription table) throws SQLException {
-        String key = table.dialect().quote(table.keys().getFirst().name());
-        String sql = Selection.of(table).where(key, "1 = 0", true);
-        lease.run(new Lease.Query(table.dialect(), sql, 0, 0, none -> {}), row -> false);
-    }
-
-    static TableDescription describe(Connection connection, TableRequest request) throws SQLException, TableException {
+    static TableDescription describe(Lease lease, TableRequest request) throws SQLException, TableException {
+        Connection connection = lease.connection();
         Dialect dialect = Dialect.of(connection.getMetaData());
         Catalog catalog = new Catalog(connection, dialect);
         TableId table = catalog.find(request.join(), request.table());
-        return new TableDescriber(request, table, dialect.columns(connection, table))
-                .resolve(dialect, catalog.primaryKey(table), catalog.indexes(table));
+        TableDescriber describer = new TableDescriber(request, table, dialect.columns(connection, table));
+        TableDescription description = describer.resolve(dialect, catalog.primaryKey(table), catalog.indexes(table));
+        describer.compile(lease, description);
+        return description;
+    }
+
+    /** Has the database check the selection, the filter and the order. Reads no row. */
+    private void compile(Lease lease, TableDescription description) throws SQLException, TableException {
+        Dialect dialect = description.dialect();
+        String sql = Selection.of(description)
+                .where(dialect.quote(description.keys().getFirst().name()), "1 = 0", true);
+        try {
+            lease.run(new Lease.Query(dialect, sql, 0, 0, none -> {}), row -> false);
+        } catch (SQLException e) {
+            String where = request.where();
+            if (where == null || Failures.of("", e).isOutage()) {
+                throw e;
+            }
+            String reason = Failures.reason(e);
+            throw refusal("the database refused the filter (%s). Change %s.where.%s"
+                    .formatted(reason, request.join(), suggestionFor(where, reason)));
+        }
+    }
+
+    /** Databases quote the name that they do not know. */
+    private String suggestionFor(String where, String reason) {
+        return QUOTED_WORD
+                .matcher(reason)
+                .results()
+                .map(match -> match.group(1))
+                .filter(word -> where.toLowerCase(Locale.ROOT).contains(word.toLowerCase(Locale.ROOT))
+                        && Names.find(word, columns.keySet()).isEmpty())
+                .findFirst()
+                .map(word -> " " + Names.suggest(word, columns.keySet()))
+                .orElse("");
     }
 
     private TableDescription resolve(Dialect dialect, List<String> primaryKey, List<Index> indexes)

@@ -1,5 +1,6 @@
 package io.mwjoin.processors;
 
+import io.mwjoin.record.InputRecords;
 import io.mwjoin.semistream.Tuple;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,7 +13,6 @@ import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.apache.nifi.serialization.MalformedRecordException;
 import org.apache.nifi.serialization.RecordReader;
 import org.apache.nifi.serialization.SimpleRecordSchema;
-import org.apache.nifi.serialization.record.MapRecord;
 import org.apache.nifi.serialization.record.Record;
 import org.apache.nifi.serialization.record.RecordSchema;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +27,7 @@ final class FlowFileJob {
 
     private final Trigger trigger;
     private final FlowFile input;
+    private final InputRecords records = new InputRecords();
     private @Nullable InputStream stream;
     private @Nullable RecordReader reader;
     private @Nullable JoinOutputs outputs;
@@ -50,8 +51,7 @@ final class FlowFileJob {
             Record record = reader == null ? null : reader.nextRecord();
             if (record != null) {
                 recordsRead++;
-                // Without its serialized form, which would keep the parser's whole tree in the window.
-                return new MapRecord(record.getSchema(), record.toMap());
+                return records.prepare(record);
             }
         } catch (IOException
                 | MalformedRecordException
@@ -138,11 +138,11 @@ final class FlowFileJob {
     private void closeReader() {
         readToEnd = true;
         InputStream content = stream;
-        RecordReader records = reader;
+        RecordReader parser = reader;
         stream = null;
         reader = null;
         try (content;
-                records) {
+                parser) {
             trigger.log().trace("Read {} records of {}", recordsRead, input);
         } catch (IOException | RuntimeException e) {
             trigger.log().debug("An input could not be closed", e);

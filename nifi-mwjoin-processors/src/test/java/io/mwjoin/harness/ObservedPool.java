@@ -36,7 +36,7 @@ public class ObservedPool extends AbstractControllerService implements DBCPServi
     ObservedPool(Database database) {
         source.setUrl(database.url());
         source.setUsername(database.user());
-        source.setDriverClassName(database.kind().driver);
+
         source.setMaxWait(Duration.ofMillis(500));
     }
 

@@ -78,7 +78,7 @@ class BadInputTest {
                 "customer.table = custmer | no table or view 'custmer' | nearest name is 'customer'",
                 "customer.table = pubic.customer | no schema 'pubic' | nearest name is 'public'",
                 "customer.columns = nmae | no column 'nmae'. Change customer.columns | nearest name is 'name'",
-                "customer.where = colour = 1 | colour | Check the join's .where"
+                "customer.where = colour = 1 | colour | Change customer.where"
             })
     void aMissingNamePostsOneBulletinAndLeavesTheFlowFileQueued(String property, String cause, String cure) {
         try (JoinRunner join = new JoinRunner(shop, Shop.TWO_JOINS + property)) {

@@ -26,7 +26,7 @@ public final class Benchmark {
             List.of(new PaperTable("customer", 1_000_000), new PaperTable("product", 1_000_000));
     private static final int RECORDS = 500_000;
     private static final int RECORDS_PER_FILE = 10_000;
-    private static final int PASSES = 3;
+    private static final int PASSES = 5;
 
     private Benchmark() {}
 
