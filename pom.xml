@@ -29,6 +29,8 @@
     <nifi.version>2.3.0</nifi.version>
     <nifi.api.version>2.0.0</nifi.api.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <!-- bin/test empties this when it is asked for the soak tests. -->
+    <tests.left.out>soak</tests.left.out>
   </properties>
 
   <dependencyManagement>
@@ -185,6 +187,7 @@
           <version>3.5.4</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <excludedGroups>${tests.left.out}</excludedGroups>
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>off</org.slf4j.simpleLogger.defaultLogLevel>
             </systemPropertyVariables>

@@ -26,6 +26,8 @@ class ArchitectureTest {
                 .definedBy("io.mwjoin.jdbc")
                 .layer("semistream")
                 .definedBy("io.mwjoin.semistream")
+                .layer("stored")
+                .definedBy("io.mwjoin.stored")
                 .layer("text")
                 .definedBy("io.mwjoin.text")
                 .whereLayer("processors")
@@ -34,6 +36,8 @@ class ArchitectureTest {
                 .mayOnlyBeAccessedByLayers("processors")
                 .whereLayer("jdbc")
                 .mayOnlyBeAccessedByLayers("processors", "record")
+                .whereLayer("stored")
+                .mayNotAccessAnyLayer()
                 .whereLayer("text")
                 .mayNotAccessAnyLayer()
                 .check(MAIN);

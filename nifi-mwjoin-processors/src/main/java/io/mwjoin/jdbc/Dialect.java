@@ -69,6 +69,11 @@ public sealed interface Dialect permits StandardDialect, MySqlDialect, PostgresD
         JdbcTypes.bind(statement, index, value);
     }
 
+    /** The placeholder that {@link #bind} fills for a value that a column is ordered against. */
+    default String bound(Column column) {
+        return "?";
+    }
+
     /** Where this adds nothing, {@link java.sql.Statement#setMaxRows} is used. */
     default String limit(int rows) {
         return " LIMIT " + rows;

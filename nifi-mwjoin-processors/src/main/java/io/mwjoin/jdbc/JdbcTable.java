@@ -28,6 +28,7 @@ public final class JdbcTable implements MasterTable {
     private final TableDescription table;
     private final Dialect dialect;
     private final Selection selection;
+    private final ResultShapes shapes;
     private final Connections connections;
     private final long bytesPerKeyLimit;
     private final Consumer<String> warnings;
@@ -40,6 +41,7 @@ public final class JdbcTable implements MasterTable {
         this.table = table;
         this.dialect = table.dialect();
         this.selection = Selection.of(table);
+        this.shapes = new ResultShapes(table);
         this.connections = connections;
         this.bytesPerKeyLimit = bytesPerKeyLimit;
         this.warnings = warnings;
@@ -87,21 +89,15 @@ public final class JdbcTable implements MasterTable {
             if (keys.size() > 1) {
                 return fetchIsolatingBadData(keys.subList(0, keys.size() / 2), byteLimit);
             }
-            requireUnchanged();
+            // The table may be to blame, and not the key.
+            connections.use(table.subject(), shapes::requireUnchanged);
             String fault = "%s: the database cannot give the row for key %s (%s). Correct the row or the key."
                     .formatted(table.subject(), KeyValues.describe(keys.getFirst()), Failures.reason(cause));
             return new Fetched(Map.of(keys.getFirst(), Match.faulty(fault)), 0);
         }
     }
 
-    /** Blames the table, not a key, where the table is no longer what the queries were written for. */
-    private void requireUnchanged() throws TableException {
-        if (!TableDescriber.describe(connections, table.request()).equals(table)) {
-            throw TableException.refusal(table.subject() + ": the table has changed.");
-        }
-    }
-
-    private Fetched queryKeys(Lease lease, List<Object> keys, long byteLimit) throws SQLException {
+    private Fetched queryKeys(Lease lease, List<Object> keys, long byteLimit) throws SQLException, TableException {
         int rowLimit = table.unique() ? 0 : RowCollector.rowLimit(table, bytesPerKeyLimit);
         Query query = new Query(
                 dialect,
@@ -112,6 +108,7 @@ public final class JdbcTable implements MasterTable {
         RowCollector collector = new RowCollector(table, bytesPerKeyLimit, byteLimit, warnings);
         Outcome outcome = lease.run(
                 query, row -> collector.add(table.hasIntegerKey() ? integerKey(row) : keys.get(row.getInt(1)), row));
+        shapes.check(lease, outcome.shape());
         Map<Object, Match> matches = finish(collector, outcome);
         if (outcome.whole()) {
             keys.forEach(key -> matches.putIfAbsent(key, Match.ABSENT));
@@ -151,7 +148,7 @@ public final class JdbcTable implements MasterTable {
     }
 
     private Page queryPage(Lease lease, long from, long to, int rowLimit, long byteLimit, LongPredicate awaited)
-            throws SQLException {
+            throws SQLException, TableException {
         Query query = new Query(
                 dialect,
                 selection.where(keyColumn(), keyColumn() + " BETWEEN ? AND ?", true),
@@ -164,6 +161,7 @@ public final class JdbcTable implements MasterTable {
         RowCollector collector = new RowCollector(table, bytesPerKeyLimit, byteLimit, warnings);
         PageReader reader = new PageReader(collector, awaited);
         Outcome outcome = lease.run(query, reader);
+        shapes.check(lease, outcome.shape());
         Map<Object, Match> matches = finish(collector, outcome);
         return new Page(
                 new Fetched(matches, outcome.rows()),

@@ -78,11 +78,8 @@ public final class KeyValues {
     private static @Nullable Object integer(Column column, Object value) {
         if (value instanceof Long || value instanceof Integer) {
             long number = ((Number) value).longValue();
-            return switch (column.type()) {
-                case INT -> number == (int) number ? Long.valueOf(number) : null;
-                case UNSIGNED_LONG -> number >= 0 ? Long.valueOf(number) : null;
-                default -> number;
-            };
+            // One that is too large for an INT is still asked for, because the column may have been widened since.
+            return number < 0 && column.type() == ValueType.UNSIGNED_LONG ? null : number;
         }
         BigDecimal number = NumberValues.exact(value, 0);
         if (number == null) {

@@ -8,6 +8,7 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +47,7 @@ final class Lease implements AutoCloseable {
     record Query(Dialect dialect, String sql, int rowLimit, int streamedRows, Binder binder) {}
 
     /** {@code whole} is false where the reader or the row limit cut the result short. */
-    record Outcome(int rows, boolean whole) {}
+    record Outcome(int rows, boolean whole, List<Integer> shape) {}
 
     private final Connection connection;
     private final Duration timeout;
@@ -114,18 +115,19 @@ final class Lease implements AutoCloseable {
         long deadline = System.nanoTime() + timeout.toNanos() + NETWORK_GRACE_MILLIS * 1_000_000L;
         int count = 0;
         try (ResultSet rows = statement.executeQuery()) {
+            List<Integer> shape = ResultShapes.of(rows.getMetaData());
             while (rows.next()) {
                 count++;
                 if (!reader.read(rows)) {
-                    return new Outcome(count, false);
+                    return new Outcome(count, false, shape);
                 }
                 if (query.streamedRows() > 0 && System.nanoTime() - deadline > 0) {
                     abort();
                     throw new SQLTimeoutException("the rows were still arriving when Query Timeout ran out");
                 }
             }
+            return new Outcome(count, query.rowLimit() == 0 || count < query.rowLimit(), shape);
         }
-        return new Outcome(count, query.rowLimit() == 0 || count < query.rowLimit());
     }
 
     /** Safe from any thread. An embedded database has no socket to close, and needs the cancel. */

@@ -60,6 +60,11 @@ record MySqlDialect(boolean mariaDbServer, boolean mariaDbDriver) implements Dia
         };
     }
 
+    @Override
+    public String bound(Column column) {
+        return column.type() == ValueType.INSTANT ? "FROM_UNIXTIME(" + parameter(column) + ")" : parameter(column);
+    }
+
     private String matches(Column column, String key) {
         String name = quote(column.name());
         String collation = column.collation();

@@ -62,6 +62,11 @@ record PostgresDialect() implements Dialect {
                 this::matches);
     }
 
+    @Override
+    public String bound(Column column) {
+        return "CAST(? AS " + keyType(column) + ")";
+    }
+
     private String matches(Column column, String key) {
         String name = quote(column.name());
         if (isEnum(column)) {

@@ -1,5 +1,6 @@
 package io.mwjoin.jdbc;
 
+import io.mwjoin.semistream.HeapSize;
 import io.mwjoin.semistream.Match;
 import io.mwjoin.text.Names;
 import java.sql.ResultSet;
@@ -22,6 +23,7 @@ final class RowCollector {
     private final TableDescription table;
     private final Column[] columns;
     private final int rowsKept;
+    private final boolean tracksSpelling;
     private final long bytesPerKeyLimit;
     private final long byteLimit;
     private final Consumer<String> warnings;
@@ -33,12 +35,14 @@ final class RowCollector {
 
     private @Nullable Object currentKey;
     private int currentRows;
+    private boolean currentSpellingIsStored;
     private @Nullable String currentFault;
 
     RowCollector(TableDescription table, long bytesPerKeyLimit, long byteLimit, Consumer<String> warnings) {
         this.table = table;
         this.columns = table.fetched().toArray(Column[]::new);
         this.rowsKept = table.rowsKept();
+        this.tracksSpelling = table.tracksSpelling();
         this.bytesPerKeyLimit = bytesPerKeyLimit;
         this.byteLimit = byteLimit;
         this.warnings = warnings;
@@ -66,6 +70,7 @@ final class RowCollector {
             int before = packer.size();
             pack(key, row);
             currentRows++;
+            currentSpellingIsStored = currentSpellingIsStored || !tracksSpelling || isStoredSpelling(key, row);
             widestRow = Math.max(widestRow, packer.size() - before);
         }
         if (packer.size() + currentRows * unpackedBytes(columns.length) > bytesPerKeyLimit) {
@@ -79,6 +84,11 @@ final class RowCollector {
             return false;
         }
         return true;
+    }
+
+    private boolean isStoredSpelling(Object key, ResultSet row) throws SQLException {
+        Object stored = Spellings.storedKey(table, row, columns.length + 2);
+        return stored != null && Spellings.of(stored).anyMatch(key::equals);
     }
 
     private void pack(Object key, ResultSet row) throws SQLException {
@@ -127,16 +137,17 @@ final class RowCollector {
     void finishKey() {
         if (currentKey != null) {
             Match match = currentFault != null ? Match.faulty(currentFault) : Match.of(packer.take(), currentRows);
-            bytes += match.data().length;
+            bytes += HeapSize.ofArray(match.data().length);
             // The rows were not sorted, because an index was supposed to rule a second one out.
             matches.merge(
                     currentKey,
-                    match,
+                    currentSpellingIsStored ? match : match.underOtherSpelling(),
                     (first, second) -> Match.faulty(table.subject() + ": a key that was unique has several rows now."));
         }
         packer.clear();
         currentKey = null;
         currentRows = 0;
+        currentSpellingIsStored = false;
         currentFault = null;
     }
 

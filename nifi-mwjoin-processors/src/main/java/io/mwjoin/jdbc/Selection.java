@@ -7,10 +7,11 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The parts that all of a join's queries share, and the shapes that dialects build from them. Every query selects
- * something that identifies the key, then the fetched columns. Our own names start with {@code mwjoin_}, so that the
+ * something that identifies the key, then the fetched columns and the stored keys. Our own names start with {@code mwjoin_}, so that the
  * user's condition can name the table's columns without a prefix.
  *
  * @param filter empty, or the user's condition after an AND
@@ -29,7 +30,8 @@ public record Selection(String columns, String table, String filter, List<Sort> 
 
     static Selection of(TableDescription table) {
         Dialect dialect = table.dialect();
-        List<Column> fetched = table.fetched();
+        List<Column> fetched = Stream.concat(table.fetched().stream(), table.storedKeys().stream())
+                .toList();
         List<Sort> order = new ArrayList<>();
         for (TableRequest.Ordering term : table.order()) {
             String column = dialect.quote(term.column());

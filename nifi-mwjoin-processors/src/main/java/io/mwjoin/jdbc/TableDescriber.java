@@ -13,7 +13,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Resolves every name of a request through the database's metadata. A refusal says which property to change. */
 public final class TableDescriber {
@@ -88,7 +90,16 @@ public final class TableDescriber {
                 all.stream().anyMatch(index -> keyNames.contains(index.columns().getFirst()));
         List<ResultColumn> results = results();
         return new TableDescription(
-                request, dialect, table, keys, results, order(primaryKey, results), validity(), unique, indexed);
+                request,
+                dialect,
+                table,
+                keys,
+                results,
+                order(primaryKey, results),
+                validity(),
+                updated(all),
+                unique,
+                indexed);
     }
 
     private List<Column> keys(List<String> primaryKey) throws TableException {
@@ -162,6 +173,23 @@ public final class TableDescriber {
                             .formatted(from.name(), from.typeName(), to.name(), to.typeName(), request.join()));
         }
         return List.of(from, to);
+    }
+
+    private TableDescription.@Nullable Updated updated(List<Index> indexes) throws TableException {
+        String name = request.updatedColumn();
+        if (name == null) {
+            return null;
+        }
+        Column column = column(name, "updated.column");
+        if (!Set.of(ValueType.TIMESTAMP, ValueType.INSTANT).contains(column.type())
+                && !column.type().isNumber()) {
+            throw refusal(
+                    "'%s' is of type %s. Set %s.updated.column to a timestamp, or to a number that grows with every write to the table."
+                            .formatted(column.name(), column.typeName(), request.join()));
+        }
+        return new TableDescription.Updated(
+                column,
+                indexes.stream().anyMatch(index -> index.columns().getFirst().equals(column.name())));
     }
 
     private Column column(String name, String suffix) throws TableException {

@@ -3,6 +3,7 @@ package io.mwjoin.jdbc;
 import io.mwjoin.jdbc.TableRequest.Ordering;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A request resolved against the database's metadata. Two descriptions are equal while the table has not changed in
@@ -21,16 +22,35 @@ public record TableDescription(
         List<ResultColumn> results,
         List<Ordering> order,
         List<Column> validity,
+        @Nullable Updated updated,
         boolean unique,
         boolean indexed) {
 
     /** {@code label} is the alias, or the name as the user or else the database spells it. */
     public record ResultColumn(Column column, String label) {}
 
+    /** The column that says when a row was last written, and whether an index starts with it. */
+    public record Updated(Column column, boolean indexed) {}
+
     /** The columns of a fetched row: the results, then the bounds of validity. */
     public List<Column> fetched() {
         return Stream.concat(results.stream().map(ResultColumn::column), validity.stream())
                 .toList();
+    }
+
+    /** Whether a row can answer keys that Java tells apart from its own. */
+    boolean hasTextKey() {
+        return keys.stream().anyMatch(key -> key.type() == ValueType.TEXT);
+    }
+
+    /** Whether each answer has to say how the table spells its key. */
+    boolean tracksSpelling() {
+        return updated != null && hasTextKey();
+    }
+
+    /** What queries select after the fetched columns: the key, where its spelling or its type would otherwise go unseen. */
+    List<Column> storedKeys() {
+        return tracksSpelling() || !(hasIntegerKey() || fetched().containsAll(keys)) ? keys : List.of();
     }
 
     /** How many of a key's rows decide the result. */

@@ -20,7 +20,8 @@ public record TableRequest(
         @Nullable String where,
         RowsPerKey rows,
         List<Ordering> order,
-        @Nullable Validity validity) {
+        @Nullable Validity validity,
+        @Nullable String updatedColumn) {
 
     public enum RowsPerKey {
         ONE,

@@ -75,7 +75,8 @@ final class AddedProperties {
                 one(JoinSuffix.WHERE).map(TableRequest::parseCondition).orElse(null),
                 rows,
                 one(JoinSuffix.ORDER_BY).map(TableRequest.Ordering::parseList).orElse(List.of()),
-                validity().orElse(null));
+                validity().orElse(null),
+                one(JoinSuffix.UPDATED_COLUMN).map(TableRequest::parseColumn).orElse(null));
         List<KeyPath> keys = Stream.concat(one(JoinSuffix.KEY).stream(), byColumn(JoinSuffix.ON).values().stream())
                 .map(KeyPath::parse)
                 .toList();

@@ -29,7 +29,22 @@ final class Bulletins {
     }
 
     void warn(String message) {
-        if (warnings.asMap().putIfAbsent(message, true) == null) {
+        warn(message, message);
+    }
+
+    /** An outage that stops the FlowFiles too is one problem, and has its own bulletin. */
+    void unwatched(String join, Exception fault) {
+        if (stoppages.getIfPresent(OUTAGE) == null) {
+            warn(
+                    "unwatched " + join,
+                    fault.getMessage()
+                            + " Until %s.updated.column can be polled again, cached rows can be as old as their expiration."
+                                    .formatted(join));
+        }
+    }
+
+    private void warn(String problem, String message) {
+        if (warnings.asMap().putIfAbsent(problem, true) == null) {
             log.warn("{}", message);
         }
     }

@@ -23,10 +23,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class FlowFileJob {
     private static final String READING = "The Record Reader cannot read the FlowFile";
+    private static final String READING_AGAIN =
+            "The FlowFile has the attributes of one from wait, but not the content; connect wait straight back to the processor";
     private static final String WRITING = "The Record Writer cannot write the result";
 
     private final Trigger trigger;
     private final FlowFile input;
+    private final LateRows lateRows;
+    private final long greatestAgeNanos;
     private final InputRecords records = new InputRecords();
     private @Nullable InputStream stream;
     private @Nullable RecordReader reader;
@@ -39,6 +43,12 @@ final class FlowFileJob {
     FlowFileJob(Trigger trigger, FlowFile input) {
         this.trigger = trigger;
         this.input = input;
+        this.lateRows = new LateRows(input, trigger.configuration().lateRowWait());
+        this.greatestAgeNanos = lateRows.greatestAgeNanos();
+    }
+
+    long greatestAgeNanos() {
+        return greatestAgeNanos;
     }
 
     /** Null at the end, which a fault brings forward. */
@@ -58,7 +68,11 @@ final class FlowFileJob {
                 | SchemaNotFoundException
                 | RuntimeException
                 | StackOverflowError e) {
-            fail(recordsRead == 0 ? READING : READING + " after record " + recordsRead, e);
+            fail(
+                    lateRows.hasWaited()
+                            ? READING_AGAIN
+                            : recordsRead == 0 ? READING : READING + " after record " + recordsRead,
+                    e);
         }
         closeReader();
         return null;
@@ -66,11 +80,13 @@ final class FlowFileJob {
 
     private void open() throws IOException, MalformedRecordException, SchemaNotFoundException {
         stream = trigger.session().read(input);
-        reader = trigger.configuration().readers().createRecordReader(input, stream, trigger.log());
+        reader = lateRows.hasWaited()
+                ? lateRows.reader(stream)
+                : trigger.configuration().readers().createRecordReader(input, stream, trigger.log());
         RecordSchema schema =
                 Objects.requireNonNullElseGet(reader.getSchema(), () -> new SimpleRecordSchema(List.of()));
         try {
-            outputs = new JoinOutputs(trigger, input, schema);
+            outputs = new JoinOutputs(trigger, input, lateRows, schema);
         } catch (IOException | SchemaNotFoundException | RuntimeException e) {
             fail(WRITING, e);
         }

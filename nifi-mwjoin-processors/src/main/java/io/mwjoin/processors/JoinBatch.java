@@ -69,7 +69,7 @@ final class JoinBatch {
             Record record = job.nextRecord();
             beingRead = record == null ? null : job;
             if (record != null) {
-                window.add(new Item(job, record), RecordSize.of(record));
+                window.add(new Item(job, record), RecordSize.of(record), job.greatestAgeNanos());
             }
         }
         return steps;

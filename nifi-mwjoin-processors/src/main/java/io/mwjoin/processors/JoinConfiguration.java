@@ -29,6 +29,7 @@ record JoinConfiguration(
         EngineSettings engine,
         ResultLayout layout,
         Duration missingKeyExpiration,
+        Duration lateRowWait,
         Duration queryTimeout) {
 
     record Join(JoinDefinition definition, DBCPService pool, Duration cacheExpiration) {}
@@ -51,6 +52,7 @@ record JoinConfiguration(
                         knob(context, JoinProperties.FREQUENCY_THRESHOLD)),
                 layout(context),
                 context.getProperty(JoinProperties.MISSING_KEY_EXPIRATION).asDuration(),
+                context.getProperty(JoinProperties.LATE_ROW_WAIT).asDuration(),
                 context.getProperty(JoinProperties.QUERY_TIMEOUT).asDuration());
     }
 

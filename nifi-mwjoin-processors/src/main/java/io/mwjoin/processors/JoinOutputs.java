@@ -3,6 +3,7 @@ package io.mwjoin.processors;
 import io.mwjoin.processors.JoinRuntime.Writing;
 import io.mwjoin.record.Enricher;
 import io.mwjoin.semistream.Tuple;
+import io.mwjoin.stored.StoredRecordWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.exception.ProcessException;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
+import org.apache.nifi.serialization.RecordSetWriterFactory;
 import org.apache.nifi.serialization.record.Record;
 import org.apache.nifi.serialization.record.RecordSchema;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,8 @@ final class JoinOutputs {
 
     private final Trigger trigger;
     private final FlowFile input;
+    private final LateRows lateRows;
+    private final Map<String, String> inputAttributes;
     private final RecordSchema inputSchema;
     private final Map<Relationship, RecordOutput> outputs = new LinkedHashMap<>();
     private final int[] missesByJoin;
@@ -33,12 +37,15 @@ final class JoinOutputs {
     private Enricher enricher;
     private @Nullable RecordOutput success;
 
-    JoinOutputs(Trigger trigger, FlowFile input, RecordSchema inputSchema) throws IOException, SchemaNotFoundException {
+    JoinOutputs(Trigger trigger, FlowFile input, LateRows lateRows, RecordSchema inputSchema)
+            throws IOException, SchemaNotFoundException {
         this.trigger = trigger;
         this.input = input;
+        this.lateRows = lateRows;
+        this.inputAttributes = lateRows.originalAttributes();
         this.inputSchema = inputSchema;
         this.missesByJoin = new int[trigger.configuration().joins().size()];
-        this.writing = trigger.runtime().plan(inputSchema, input.getAttributes(), trigger.log());
+        this.writing = trigger.runtime().plan(inputSchema, inputAttributes, trigger.log());
         this.enricher = new Enricher(writing.plan());
     }
 
@@ -50,11 +57,13 @@ final class JoinOutputs {
         if (success == null) {
             openSuccess();
         }
-        if (!enricher.enrich(record, answers, toSuccess)) {
+        if (lateRows.mayWait() && enricher.lacksRow(record, answers)) {
+            waitOutput().write(record);
+        } else if (!enricher.enrich(record, answers, toSuccess)) {
             for (int join = 0; join < missesByJoin.length; join++) {
                 missesByJoin[join] += enricher.missed(join) ? 1 : 0;
             }
-            unchangedOutput(Routes.UNMATCHED).write(record);
+            unmatchedOutput().write(record);
         }
     }
 
@@ -75,7 +84,7 @@ final class JoinOutputs {
         RecordOutput output = open(writing.schema());
         if (!output.mimeType().equals(writing.traits().mimeType())) {
             output.discard();
-            writing = trigger.runtime().planAfresh(inputSchema, input.getAttributes(), trigger.log());
+            writing = trigger.runtime().planAfresh(inputSchema, inputAttributes, trigger.log());
             enricher = new Enricher(writing.plan());
             output = open(writing.schema());
         }
@@ -84,23 +93,37 @@ final class JoinOutputs {
     }
 
     /** In the input's schema, because the writer's own would drop fields that a second pass needs. */
-    private RecordOutput unchangedOutput(Relationship relationship) throws IOException, SchemaNotFoundException {
-        RecordOutput output = outputs.get(relationship);
+    private RecordOutput unmatchedOutput() throws IOException, SchemaNotFoundException {
+        RecordOutput output = outputs.get(Routes.UNMATCHED);
         if (output == null) {
             try {
                 output = open(inputSchema);
             } catch (SchemaNotFoundException | ProcessException e) {
                 // The writer refers to its schemas by name or number, and the input's has neither.
-                output = open(trigger.configuration().writers().getSchema(input.getAttributes(), inputSchema));
+                output = open(trigger.configuration().writers().getSchema(inputAttributes, inputSchema));
             }
-            outputs.put(relationship, output);
+            outputs.put(Routes.UNMATCHED, output);
+        }
+        return output;
+    }
+
+    private RecordOutput waitOutput() throws IOException, SchemaNotFoundException {
+        RecordOutput output = outputs.get(Routes.WAIT);
+        if (output == null) {
+            output = RecordOutput.open(
+                    trigger.session(), input, trigger.log(), stream -> new StoredRecordWriter(stream, inputSchema));
+            outputs.put(Routes.WAIT, output);
         }
         return output;
     }
 
     private RecordOutput open(RecordSchema schema) throws IOException, SchemaNotFoundException {
+        RecordSetWriterFactory writers = trigger.configuration().writers();
         return RecordOutput.open(
-                trigger.session(), input, trigger.configuration().writers(), schema, trigger.log());
+                trigger.session(),
+                input,
+                trigger.log(),
+                stream -> writers.createWriter(trigger.log(), schema, stream, inputAttributes));
     }
 
     /** Transfers all outputs, or none. */
@@ -117,13 +140,16 @@ final class JoinOutputs {
         for (Map.Entry<Relationship, RecordOutput> output : outputs.entrySet()) {
             finished.put(output.getKey(), output.getValue().finish(attributes(output.getKey(), warnings)));
         }
+        finished.computeIfPresent(
+                Routes.WAIT, (wait, flowFile) -> trigger.session().penalize(flowFile));
         finished.forEach((relationship, flowFile) -> trigger.session().transfer(flowFile, relationship));
         outputs.forEach(
                 (relationship, output) -> Counters.countRecords(trigger.session(), relationship, output.count()));
     }
 
-    private Map<String, String> attributes(Relationship relationship, List<String> warnings) {
-        Map<String, String> attributes = new HashMap<>();
+    private Map<String, String> attributes(Relationship relationship, List<String> warnings) throws IOException {
+        Map<String, String> attributes =
+                relationship.equals(Routes.WAIT) ? lateRows.waitAttributes(inputSchema) : new HashMap<>();
         if (!warnings.isEmpty()) {
             attributes.put(Routes.WARNING, String.join(" ", warnings));
         }

@@ -11,6 +11,8 @@ import org.apache.nifi.dbcp.DBCPService;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.serialization.RecordReaderFactory;
 import org.apache.nifi.serialization.RecordSetWriterFactory;
+import org.apache.nifi.util.FormatUtils;
+import org.jspecify.annotations.Nullable;
 
 /** The fixed properties of {@link MultiWaySemiStreamJoin}. Flows store their names and values. */
 final class JoinProperties {
@@ -66,6 +68,7 @@ final class JoinProperties {
             .description(
                     "Heap for the cached rows (70%), the waiting records (20%) and the rows being fetched (10%), for all tables and all concurrent tasks together.")
             .addValidator(StandardValidators.DATA_SIZE_VALIDATOR)
+            .addValidator(new HeapValidator(Runtime.getRuntime().maxMemory()))
             .defaultValue("128 MB")
             .required(true)
             .build();
@@ -95,6 +98,15 @@ final class JoinProperties {
             .description("How long it is remembered that a key has no row.")
             .addValidator(PERIOD)
             .defaultValue("10 secs")
+            .required(true)
+            .build();
+
+    static final PropertyDescriptor LATE_ROW_WAIT = new PropertyDescriptor.Builder()
+            .name("Late Row Wait")
+            .description(
+                    "How long a record whose row is absent is tried again, while other records flow on. Above 0 secs it adds the relationship wait, which has to be connected back to this processor.")
+            .addValidator(PERIOD)
+            .defaultValue("0 secs")
             .required(true)
             .build();
 
@@ -145,12 +157,22 @@ final class JoinProperties {
             MEMORY_BUDGET,
             RESULT_LAYOUT,
             CACHE_EXPIRATION,
-            MISSING_KEY_EXPIRATION);
+            MISSING_KEY_EXPIRATION,
+            LATE_ROW_WAIT);
 
     static final List<PropertyDescriptor> TUNING =
             List.of(QUERY_TIMEOUT, FETCH_METHOD, WINDOW_SIZE, DISK_BUFFER_SIZE, FREQUENCY_THRESHOLD);
 
     private JoinProperties() {}
+
+    /** False also for text that is no period, which validation reports. */
+    static boolean isPositivePeriod(@Nullable String text) {
+        try {
+            return text != null && FormatUtils.getPreciseTimeDuration(text.strip(), TimeUnit.NANOSECONDS) > 0;
+        } catch (IllegalArgumentException e) {
+            return false;
+        }
+    }
 
     static AllowableValue value(Enum<?> value, String displayName, String description) {
         return new AllowableValue(value.name(), displayName, description);

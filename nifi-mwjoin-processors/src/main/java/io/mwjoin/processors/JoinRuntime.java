@@ -2,6 +2,8 @@ package io.mwjoin.processors;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.mwjoin.jdbc.ChangeFeed;
+import io.mwjoin.jdbc.Connections;
 import io.mwjoin.jdbc.JdbcTable;
 import io.mwjoin.jdbc.TableDescription;
 import io.mwjoin.record.EnrichmentPlan;
@@ -10,6 +12,7 @@ import io.mwjoin.record.WriterTraits;
 import io.mwjoin.semistream.JoinEngine;
 import io.mwjoin.semistream.JoinedTable;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +34,7 @@ final class JoinRuntime implements AutoCloseable {
     final LongAdder recordsJoined = new LongAdder();
 
     private final LoadingCache<EnrichmentPlan.Subject, EnrichmentPlan> plans;
+    private final List<ChangeWatcher> watchers = new ArrayList<>();
     private volatile @Nullable WriterTraits writer;
     private volatile boolean closed;
 
@@ -46,11 +50,13 @@ final class JoinRuntime implements AutoCloseable {
         this.tables = tables;
         List<JoinResult> results = results(configuration, tables);
         List<JoinedTable> joined = new ArrayList<>();
+        List<Connections> connections = new ArrayList<>();
         for (JoinConfiguration.Join join : configuration.joins()) {
             int number = joined.size();
+            connections.add(configuration.connections(join));
             JdbcTable source = new JdbcTable(
                     tables.get(number),
-                    configuration.connections(join),
+                    connections.getLast(),
                     configuration.engine().bytesPerKeyLimit(),
                     bulletins::warn);
             joined.add(new JoinedTable(
@@ -65,6 +71,20 @@ final class JoinRuntime implements AutoCloseable {
                 .executor(Runnable::run)
                 .build(subject -> new EnrichmentPlan(configuration.graph(), results, subject, bulletins::warn));
         this.engine = new JoinEngine(joined, configuration.engine(), System::nanoTime, threads);
+        for (int number = 0; number < tables.size(); number++) {
+            if (tables.get(number).updated() != null) {
+                watch(number, connections.get(number), bulletins, threads);
+            }
+        }
+    }
+
+    private void watch(int number, Connections connections, Bulletins bulletins, ThreadFactory threads) {
+        TableDescription table = tables.get(number);
+        ChangeFeed feed = new ChangeFeed(
+                table, connections, configuration.engine().diskBufferBytes() / tables.size(), System::nanoTime);
+        watchers.add(new ChangeWatcher(
+                table.request().join(), feed, changes -> engine.forget(number, changes), bulletins, threads));
+        watchers.getLast().start();
     }
 
     static List<JoinResult> results(JoinConfiguration configuration, List<TableDescription> tables) {
@@ -107,6 +127,17 @@ final class JoinRuntime implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
+        watchers.forEach(ChangeWatcher::close);
         engine.close();
+    }
+
+    /** After {@link #close}: returns whether every thread ended in time. */
+    boolean awaitTermination(Duration atMost) throws InterruptedException {
+        for (ChangeWatcher watcher : watchers) {
+            if (!watcher.awaitTermination(atMost)) {
+                return false;
+            }
+        }
+        return engine.awaitTermination(atMost);
     }
 }

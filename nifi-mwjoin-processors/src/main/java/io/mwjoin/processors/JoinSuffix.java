@@ -82,7 +82,11 @@ enum JoinSuffix {
     CACHE_EXPIRATION(
             ".cache.expiration",
             "The greatest age of this table's rows, in place of Cache Expiration.",
-            builder -> builder.addValidator(JoinProperties.PERIOD));
+            builder -> builder.addValidator(JoinProperties.PERIOD)),
+    UPDATED_COLUMN(
+            ".updated.column",
+            "An indexed column that says when a row was last written. It is polled, so that changed and new rows show within about two seconds. A deleted row still shows until it expires.",
+            parsedBy(TableRequest::parseColumn));
 
     private static final Pattern JOIN_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
     private static final String COLUMN = "COLUMN";

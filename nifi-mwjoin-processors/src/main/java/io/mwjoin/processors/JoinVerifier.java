@@ -1,5 +1,6 @@
 package io.mwjoin.processors;
 
+import io.mwjoin.jdbc.ChangeFeed;
 import io.mwjoin.jdbc.Column;
 import io.mwjoin.jdbc.Connections;
 import io.mwjoin.jdbc.TableDescriber;
@@ -51,6 +52,9 @@ final class JoinVerifier {
                             .formatted(table.table(), keys, table.results().size()));
             verifyUniqueness(name + ": uniqueness", table, connections);
             verifyIndex(name + ": index", table);
+            if (table.updated() != null) {
+                verifyUpdated(name + ": updated column", table, connections);
+            }
             return Optional.of(table);
         } catch (TableException e) {
             add(step, Outcome.FAILED, String.valueOf(e.getMessage()));
@@ -103,6 +107,26 @@ final class JoinVerifier {
                 : Optional.of(
                         "%s: no index starts with the key, so every query reads the whole table. Create an index on (%s)."
                                 .formatted(table.subject(), columns));
+    }
+
+    private void verifyUpdated(String step, TableDescription table, Connections connections) {
+        try {
+            new ChangeFeed(table, connections, 0, System::nanoTime).poll();
+            missingUpdatedIndex(table)
+                    .ifPresentOrElse(
+                            problem -> add(step, Outcome.FAILED, problem),
+                            () -> add(step, Outcome.SUCCESSFUL, "It can be polled for changed rows."));
+        } catch (TableException e) {
+            add(step, Outcome.FAILED, String.valueOf(e.getMessage()));
+        }
+    }
+
+    static Optional<String> missingUpdatedIndex(TableDescription table) {
+        return Optional.ofNullable(table.updated())
+                .filter(updated -> !updated.indexed() && !table.table().view())
+                .map(updated ->
+                        "%s: no index starts with '%s', so the poll for changed rows reads the whole table every second. Create an index on it."
+                                .formatted(table.subject(), updated.column().name()));
     }
 
     private void verifyResults(JoinConfiguration configuration, List<TableDescription> tables) {

@@ -19,6 +19,7 @@ import org.apache.nifi.annotation.behavior.SystemResource;
 import org.apache.nifi.annotation.behavior.SystemResourceConsideration;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.configuration.DefaultSettings;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.lifecycle.OnRemoved;
@@ -46,9 +47,11 @@ import org.jspecify.annotations.Nullable;
                 + "Frequent rows are cached, and the others are fetched many at a time while records are being read and written.")
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
 @SideEffectFree
+// The penalty is the pause between two tries of a record that waits for its row.
+@DefaultSettings(penaltyDuration = "1 sec")
 @DynamicProperty(
         name =
-                "A join's name, such as customer, alone or with a suffix: .on.COLUMN, .table, .columns, .where, .join, .default.COLUMN, .rows, .order.by, .as.of, .valid.from, .valid.to, .pool, .cache.expiration",
+                "A join's name, such as customer, alone or with a suffix: .on.COLUMN, .table, .columns, .where, .join, .default.COLUMN, .rows, .order.by, .as.of, .valid.from, .valid.to, .pool, .cache.expiration, .updated.column",
         value = "For the name alone, the RecordPath of the foreign key",
         description =
                 "The name alone joins the table of that name on its primary key. Each suffix shows its own description once it is added.")
@@ -61,6 +64,10 @@ import org.jspecify.annotations.Nullable;
     @WritesAttribute(
             attribute = Routes.WARNING,
             description = "Set when a key field is not in the input, or the writer's schema drops joined fields."),
+    @WritesAttribute(attribute = LateRows.UNTIL, description = "On wait: when the wait for the rows is over."),
+    @WritesAttribute(attribute = LateRows.FORMAT, description = "On wait: the version of the content's format."),
+    @WritesAttribute(attribute = LateRows.SCHEMA, description = "On wait: the records' schema."),
+    @WritesAttribute(attribute = LateRows.MIME_TYPE, description = "On wait: the mime.type that the input had."),
     @WritesAttribute(attribute = Routes.ERROR, description = "On failure: the cause and the cure.")
 })
 @Stateful(
@@ -77,6 +84,8 @@ public class MultiWaySemiStreamJoin extends AbstractProcessor implements Verifia
 
     private final AtomicReference<@Nullable Running> running = new AtomicReference<@Nullable Running>(null);
     private volatile List<PropertyDescriptor> descriptors = descriptors(StatisticsReport.NONE);
+
+    private volatile boolean waitsForLateRows;
 
     private static List<PropertyDescriptor> descriptors(StatisticsReport report) {
         return Stream.of(JoinProperties.EVERYDAY, report.properties(), JoinProperties.TUNING)
@@ -96,7 +105,17 @@ public class MultiWaySemiStreamJoin extends AbstractProcessor implements Verifia
 
     @Override
     public Set<Relationship> getRelationships() {
-        return Set.of(Routes.SUCCESS, Routes.UNMATCHED, Routes.FAILURE);
+        return waitsForLateRows
+                ? Set.of(Routes.SUCCESS, Routes.UNMATCHED, Routes.WAIT, Routes.FAILURE)
+                : Set.of(Routes.SUCCESS, Routes.UNMATCHED, Routes.FAILURE);
+    }
+
+    @Override
+    public void onPropertyModified(
+            PropertyDescriptor descriptor, @Nullable String oldValue, @Nullable String newValue) {
+        if (descriptor.equals(JoinProperties.LATE_ROW_WAIT)) {
+            waitsForLateRows = JoinProperties.isPositivePeriod(newValue);
+        }
     }
 
     @Override

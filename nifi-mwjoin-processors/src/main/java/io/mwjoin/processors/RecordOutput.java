@@ -13,14 +13,17 @@ import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.apache.nifi.serialization.RecordSetWriter;
-import org.apache.nifi.serialization.RecordSetWriterFactory;
 import org.apache.nifi.serialization.WriteResult;
 import org.apache.nifi.serialization.record.Record;
-import org.apache.nifi.serialization.record.RecordSchema;
 import org.jspecify.annotations.Nullable;
 
 /** A child FlowFile that records are being written to. Owned by the trigger's thread. */
 final class RecordOutput {
+    @FunctionalInterface
+    interface Opener {
+        RecordSetWriter open(OutputStream stream) throws IOException, SchemaNotFoundException;
+    }
+
     private final ProcessSession session;
     private final ComponentLog log;
     private final OutputStream stream;
@@ -37,16 +40,11 @@ final class RecordOutput {
     }
 
     /** Leaves nothing behind if it fails. */
-    static RecordOutput open(
-            ProcessSession session,
-            FlowFile parent,
-            RecordSetWriterFactory writers,
-            RecordSchema schema,
-            ComponentLog log)
+    static RecordOutput open(ProcessSession session, FlowFile parent, ComponentLog log, Opener opener)
             throws IOException, SchemaNotFoundException {
         RecordOutput output = new RecordOutput(session, parent, log);
         try {
-            output.writer = writers.createWriter(log, schema, output.stream, parent);
+            output.writer = opener.open(output.stream);
             output.writer.beginRecordSet();
             return output;
         } catch (IOException | SchemaNotFoundException | RuntimeException | StackOverflowError e) {

@@ -15,6 +15,11 @@ final class Routes {
             .description("The records that an inner join found no row for, unchanged, so that they can be sent again.")
             .build();
 
+    static final Relationship WAIT = new Relationship.Builder()
+            .name("wait")
+            .description(
+                    "The records whose row has not arrived yet, unchanged and penalized. Connect it back to this processor.")
+            .build();
     static final Relationship FAILURE = new Relationship.Builder()
             .name("failure")
             .description(
@@ -27,7 +32,7 @@ final class Routes {
     static final String RECORD_COUNT = "record.count";
 
     /** What an earlier pass may have left on a FlowFile that is sent again. */
-    static final Pattern OUTDATED = Pattern.compile("mwjoin\\.(error|warning|unmatched\\..*)");
+    static final Pattern OUTDATED = Pattern.compile("mwjoin\\.(error|warning|(unmatched|wait)\\..*)");
 
     private Routes() {}
 }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * changed. Thread-safe.
  */
 final class RuntimeKeeper implements AutoCloseable {
-    private static final Duration RECHECK_INTERVAL = Duration.ofSeconds(30);
+    private static final Duration RECHECK_INTERVAL = Duration.ofSeconds(10);
 
     final JoinConfiguration configuration;
     final Bulletins bulletins;
@@ -145,6 +145,7 @@ final class RuntimeKeeper implements AutoCloseable {
                         "A joined table has changed. The cache was emptied, and the output follows the new columns.");
             }
             tables.forEach(table -> JoinVerifier.missingIndex(table).ifPresent(bulletins::warn));
+            tables.forEach(table -> JoinVerifier.missingUpdatedIndex(table).ifPresent(bulletins::warn));
         }
         trusted = true;
         return runtime;
@@ -166,6 +167,6 @@ final class RuntimeKeeper implements AutoCloseable {
     boolean awaitTermination(Duration atMost) throws InterruptedException {
         JoinRuntime runtime = current;
         return describer.awaitTermination(atMost.toNanos(), TimeUnit.NANOSECONDS)
-                && (runtime == null || runtime.engine.awaitTermination(atMost));
+                && (runtime == null || runtime.awaitTermination(atMost));
     }
 }

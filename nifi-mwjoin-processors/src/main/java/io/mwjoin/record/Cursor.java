@@ -116,6 +116,17 @@ final class Cursor {
         return found.isEmpty() && result.defaultRow != null ? List.<@Nullable Object[]>of(result.defaultRow) : found;
     }
 
+    /** For a join that has a key here. Without a time, no version could ever be valid. */
+    boolean lacksRow(BoundJoin join) {
+        Match match = match(join);
+        ValueSource asOf = join.asOf();
+        return asOf == null
+                ? match.isAbsent()
+                : match.fault() == null
+                        && Validity.at(join.result().table, asOf.read(this)) != null
+                        && unpack(join, match).isEmpty();
+    }
+
     private Match match(BoundJoin join) {
         Tuple<?> answers = Objects.requireNonNull(tuple);
         if (join.single()) {

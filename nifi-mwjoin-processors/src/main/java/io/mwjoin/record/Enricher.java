@@ -26,6 +26,8 @@ public final class Enricher {
     /** By join: whether it found no row anywhere in the current record. */
     private final boolean[] missed;
 
+    private boolean lacksRow;
+
     private final List<List<@Nullable Object[]>> arrays = new ArrayList<>();
 
     public Enricher(EnrichmentPlan plan) {
@@ -47,6 +49,18 @@ public final class Enricher {
             cursor.start(record, answers);
             finder.find(cursor, sink);
         }
+    }
+
+    /** Whether any join, inner or left, has a key for which a row could still arrive. */
+    public boolean lacksRow(Record record, Tuple<?> answers) {
+        lacksRow = false;
+        cursor.start(record, answers);
+        for (KeyFinder finder : plan.keyFinders) {
+            if (finder != null) {
+                finder.find(cursor, key -> lacksRow |= cursor.lacksRow(finder.join));
+            }
+        }
+        return lacksRow;
     }
 
     /** Returns whether anything came out. If not, {@link #missed} says why. */

@@ -102,7 +102,10 @@ public final class JoinResult {
                 case TEXT, TIME, OTHER -> text;
                 case FLOAT -> Float.valueOf(text);
                 case DOUBLE -> Double.valueOf(text);
-                case INT -> key instanceof Long number ? Integer.valueOf(number.intValue()) : null;
+                case INT ->
+                    key instanceof Long number && number == number.intValue()
+                            ? Integer.valueOf(number.intValue())
+                            : null;
                 case UNSIGNED_LONG, FREE_DECIMAL -> key == null ? null : new BigDecimal(text.strip());
                 case BINARY -> key instanceof ByteBuffer bytes ? KeyValues.bytesOf(bytes) : null;
                 default -> key;

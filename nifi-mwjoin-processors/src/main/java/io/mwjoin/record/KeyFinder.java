@@ -17,7 +17,7 @@ final class KeyFinder {
 
     private record Pick(BoundJoin parent) implements Move {}
 
-    private final BoundJoin join;
+    final BoundJoin join;
     private final List<Move> moves = new ArrayList<>();
 
     KeyFinder(BoundJoin join, PathBinder paths) {

@@ -10,8 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +22,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class DiskPhase implements Runnable {
     private static final long OVERDRAWN_RECHECK_MILLIS = 5;
+    private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
+    private static final int MOST_LISTS_OF_REFRESHES = 2;
 
     private final JoinedTable table;
     private final HotRows cache;
     private final WindowMemory memory;
-    private final LongSupplier clock;
+
     private final long bufferBytes;
     private final WaitingKeys waiting = new WaitingKeys();
     private final FetchPlanner planner;
@@ -37,30 +39,29 @@ final class DiskPhase implements Runnable {
     private final Map<Inbox, List<Object>> urgentKeys = new HashMap<>();
 
     private TableStatistics.Queries queries = TableStatistics.Queries.NONE;
+    /** When the refreshes that are queued have waited long enough for company. */
+    private OptionalLong refreshesDueAt = OptionalLong.empty();
+    /** Nobody waits for a refresh, so nothing else would keep it from hammering a database that is down. */
+    private volatile long noRefreshBefore;
+
     private boolean closed;
 
-    DiskPhase(
-            JoinedTable table,
-            HotRows cache,
-            WindowMemory memory,
-            EngineSettings settings,
-            long bufferBytes,
-            LongSupplier clock) {
+    DiskPhase(JoinedTable table, HotRows cache, WindowMemory memory, EngineSettings settings, long bufferBytes) {
         this.table = table;
         this.cache = cache;
         this.memory = memory;
-        this.clock = clock;
+        this.noRefreshBefore = cache.now();
         this.bufferBytes = bufferBytes;
         this.planner = new FetchPlanner(table.source(), settings, bufferBytes);
     }
 
     /** Queues the key, or returns its answer if that has reached the cache since the tuple's probe. */
-    synchronized @Nullable Match submit(Object key, Lookup waiter) {
+    synchronized @Nullable Match submit(Object key, Lookup waiter, long greatestAge) {
         if (closed) {
             waiter.inbox.fail(stopped());
             return null;
         }
-        Match match = waiting.contains(key) ? null : cache.recheck(key);
+        Match match = waiting.contains(key) ? null : cache.recheck(key, greatestAge);
         if (match == null) {
             waiting.add(key, waiter);
             if (waiting.queued() == planner.fullList()) {
@@ -68,6 +69,28 @@ final class DiskPhase implements Runnable {
             }
         }
         return match;
+    }
+
+    /** Has a cached row read again before it expires. Where too many are due, the rest ask again at their next use. */
+    void refresh(Object key) {
+        if (waiting.refreshes() < MOST_LISTS_OF_REFRESHES * planner.fullList()
+                && !waiting.contains(key)
+                && cache.now() - noRefreshBefore >= 0) {
+            queueRefresh(key);
+        }
+    }
+
+    private synchronized void queueRefresh(Object key) {
+        Match cached = closed || waiting.contains(key) ? null : cache.recheck(key, Long.MAX_VALUE);
+        if (cached != null && cache.expiresSoon(cached, cache.now())) {
+            waiting.addRefresh(key);
+            if (refreshesDueAt.isEmpty()) {
+                refreshesDueAt = OptionalLong.of(cache.now() + Math.min(SECOND, cache.refreshNanos() / 4));
+                notifyAll();
+            } else if (waiting.queued() == planner.fullList()) {
+                notifyAll();
+            }
+        }
     }
 
     /** Asks for everything queued so far without waiting for a full list. */
@@ -105,13 +128,18 @@ final class DiskPhase implements Runnable {
 
     private synchronized @Nullable Plan nextPlan() throws InterruptedException {
         while (!closed) {
+            if (refreshesDueAt.isPresent() && cache.now() - refreshesDueAt.getAsLong() >= 0) {
+                refreshesDueAt = OptionalLong.empty();
+                neededThrough = waiting.lastArrival();
+            }
             boolean overdrawn = waiting.queued() > 0 && memory.isOverdrawn();
             Plan plan = overdrawn ? urgentPlan() : isQueryDue() ? planner.plan(waiting) : null;
             if (plan != null) {
                 waiting.take(plan.requests());
                 return plan;
             }
-            wait(overdrawn ? OVERDRAWN_RECHECK_MILLIS : TimeUnit.SECONDS.toMillis(1));
+            long idleNanos = refreshesDueAt.isPresent() ? refreshesDueAt.getAsLong() - cache.now() : SECOND;
+            wait(overdrawn ? OVERDRAWN_RECHECK_MILLIS : Math.max(1, TimeUnit.NANOSECONDS.toMillis(idleNanos)));
         }
         return null;
     }
@@ -129,61 +157,70 @@ final class DiskPhase implements Runnable {
                 .filter(Objects::nonNull)
                 .limit(planner.fullList())
                 .toList();
-        return urgent.isEmpty() ? null : new KeyList(urgent);
+        return urgent.isEmpty() ? null : new KeyList(urgent, true);
     }
 
     private void execute(Plan plan) {
+        Reading reading = cache.beginReading();
         try {
             switch (plan) {
-                case KeyList list -> fetchKeys(list.requests());
-                case PageRead page -> fetchPage(page);
+                case KeyList list -> fetchKeys(list, reading);
+                case PageRead page -> fetchPage(page, reading);
             }
         } catch (TableException e) {
             fail(plan.requests(), e);
         } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
             fail(plan.requests(), TableException.refusal("Join '" + table.name() + "' failed: " + e, e));
+        } finally {
+            cache.endReading(reading);
         }
     }
 
-    private void fetchKeys(List<Request> requests) throws TableException {
-        long start = clock.getAsLong();
+    private void fetchKeys(KeyList list, Reading reading) throws TableException {
+        List<Request> requests = list.requests();
+        long start = cache.now();
         Fetched fetched = table.source()
                 .fetchKeys(requests.stream().map(request -> request.key).toList(), bufferBytes);
-        long nanos = clock.getAsLong() - start;
-        long rowsUsed = settle(requests, fetched.matches(), start);
+        long nanos = cache.now() - start;
         synchronized (this) {
             planner.costs.listFetched(fetched.matches().size(), nanos);
-            queries = queries.plus(new TableStatistics.Queries(1, 0, 0, fetched.rowsRead(), rowsUsed, nanos));
+            queries = queries.plus(new TableStatistics.Queries(1, 0, 0, fetched.rowsRead(), 0, nanos));
         }
+        settle(requests, fetched.matches(), reading, list.rationed());
     }
 
-    private void fetchPage(PageRead plan) throws TableException {
-        long start = clock.getAsLong();
+    private void fetchPage(PageRead plan, Reading reading) throws TableException {
         MasterTable.Page page =
                 table.source().fetchPage(plan.from(), plan.to(), plan.rows(), bufferBytes, waiting::contains);
-        long nanos = clock.getAsLong() - start;
+        long nanos = cache.now() - reading.startedAt;
         int rowsRead = page.fetched().rowsRead();
         Long through = page.through();
-        long rowsUsed = through == null ? 0 : settleRange(plan, page.fetched().matches(), through, start);
+
         synchronized (this) {
             // A page that ran off the table's end says nothing about how densely the keys lie.
             long end = Objects.requireNonNullElse(through, Long.MAX_VALUE);
             double span = end != Long.MAX_VALUE ? (double) end - plan.from() + 1 : planner.costs.span(rowsRead);
             planner.costs.pageFetched(rowsRead, span, nanos);
-            queries = queries.plus(new TableStatistics.Queries(0, 1, 0, rowsRead, rowsUsed, nanos));
+            queries = queries.plus(new TableStatistics.Queries(0, 1, 0, rowsRead, 0, nanos));
         }
         if (through == null) {
-            fetchKeys(plan.requests().subList(0, 1));
+            fetchKeys(new KeyList(plan.requests().subList(0, 1), false), reading);
             putBack(plan.requests().subList(1, plan.requests().size()));
+        } else {
+            settleRange(plan, page.fetched().matches(), through, reading);
         }
     }
 
-    private long settleRange(PageRead plan, Map<Object, Match> found, long through, long start) {
+    private void settleRange(PageRead plan, Map<Object, Match> found, long through, Reading reading) {
         List<Request> requests = new ArrayList<>(plan.requests());
         synchronized (this) {
             List<Request> others = FetchPlanner.requestsBetween(waiting, plan.from(), through);
-            // The page may have passed over the row of a key that came while it was being read.
-            others.removeIf(request -> request.arrival > plan.lastArrival() && !found.containsKey(request.key));
+            // For a key that came while the page was being read, it may have passed over the row, or have an older one.
+            others.removeIf(request -> {
+                Match match = found.get(request.key);
+                return request.arrival > plan.lastArrival()
+                        && (match == null || cache.mayHaveMissed(reading, request.key, match));
+            });
             waiting.take(others);
             requests.addAll(others);
         }
@@ -193,11 +230,11 @@ final class DiskPhase implements Runnable {
                 matches.put(request.key, found.getOrDefault(request.key, Match.ABSENT));
             }
         }
-        return settle(requests, matches, start);
+        settle(requests, matches, reading, false);
     }
 
-    /** Caches and delivers the answers, and queues the other requests again. Returns how many rows were awaited. */
-    private long settle(List<Request> requests, Map<Object, Match> matches, long readAt) {
+    /** Caches and delivers the answers, and queues the other requests again. */
+    private void settle(List<Request> requests, Map<Object, Match> matches, Reading reading, boolean rationed) {
         List<Request> answered = new ArrayList<>(matches.size());
         List<Match> answers = new ArrayList<>(matches.size());
         List<Request> unanswered = new ArrayList<>();
@@ -209,7 +246,7 @@ final class DiskPhase implements Runnable {
                 unanswered.add(request);
             } else {
                 answered.add(request);
-                answers.add(match.readAt(readAt));
+                answers.add(match.readAt(reading.startedAt));
                 rows += match.rowCount();
                 bytes += match.bytes();
             }
@@ -217,15 +254,24 @@ final class DiskPhase implements Runnable {
         int[] waiterCounts = waiterCounts(answered);
         // Into the cache before out of the queue, so that a key is at all times in one or the other.
         for (int index = 0; index < answered.size(); index++) {
-            cache.offer(answered.get(index).key, answers.get(index), waiterCounts[index]);
+            cache.offer(reading, answered.get(index).key, answers.get(index), waiterCounts[index]);
         }
         synchronized (this) {
-            answered.forEach(waiting::settle);
+            for (Request request : answered) {
+                if (rationed) {
+                    // Or a window that lags would pile up every row that a faster one asks for.
+                    waiting.settle(
+                            request,
+                            inbox -> urgentKeys.getOrDefault(inbox, List.of()).contains(request.key));
+                } else {
+                    waiting.settle(request);
+                }
+            }
             waiting.putBack(unanswered);
             planner.measured(answered.size(), bytes);
+            queries = queries.plus(new TableStatistics.Queries(0, 0, 0, 0, rows, 0));
         }
         deliver(answered, answers);
-        return rows;
     }
 
     private synchronized int[] waiterCounts(List<Request> requests) {
@@ -250,6 +296,7 @@ final class DiskPhase implements Runnable {
 
     private synchronized void fail(List<Request> requests, TableException cause) {
         queries = queries.plus(new TableStatistics.Queries(0, 0, 1, 0, 0, 0));
+        noRefreshBefore = cache.now() + SECOND;
         abandon(requests, cause);
     }
 

@@ -4,7 +4,7 @@ import io.mwjoin.semistream.WaitingKeys.Request;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Chooses one table's next query. Guarded by its disk phase's lock, except for {@link #typicalMatchBytes}. */
+/** Chooses one table's next query. Guarded by its disk phase's lock, except for the sizes that it gives. */
 final class FetchPlanner {
     private static final int DEFAULT_PAGE_ROWS = 2048;
     /** Every so many full lists, a page is read to keep its measured cost and the table's key density current. */
@@ -17,7 +17,8 @@ final class FetchPlanner {
         List<Request> requests();
     }
 
-    record KeyList(List<Request> requests) implements Plan {}
+    /** The answers of a {@code rationed} list go only to the windows that they hold up. */
+    record KeyList(List<Request> requests, boolean rationed) implements Plan {}
 
     /** A page also settles any request in its range that had arrived by {@code lastArrival}. */
     record PageRead(List<Request> requests, long from, long to, int rows, long lastArrival) implements Plan {}
@@ -83,7 +84,7 @@ final class FetchPlanner {
         if (listKeys == fullList()) {
             fullListsSincePage++;
         }
-        return new KeyList(waiting.oldestFirst().stream().limit(listKeys).toList());
+        return new KeyList(waiting.oldestFirst().stream().limit(listKeys).toList(), false);
     }
 
     /** The queued requests with keys in {@code [from, to]}, oldest first. */

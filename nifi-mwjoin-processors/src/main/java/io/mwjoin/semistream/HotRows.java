@@ -1,11 +1,19 @@
 package io.mwjoin.semistream;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** One table's part of the cache, which also remembers absent keys. Never gives an expired answer. Thread-safe. */
+/**
+ * One table's part of the cache, which also remembers absent keys. Never gives an answer that has expired or is known
+ * to be outdated. Thread-safe: {@code this} orders the answers of queries against changes, and probes take no lock.
+ */
 final class HotRows {
+    /** A row that is used in the last fifth of its life is read again ahead of time. */
+    private static final int PARTS_OF_A_LIFE = 5;
+
     private final RowStore store;
     private final LongSupplier clock;
     private final long rowNanos;
@@ -19,43 +27,94 @@ final class HotRows {
     private final LongAdder bytes = new LongAdder();
     private final LongAdder evictions = new LongAdder();
 
+    private final List<Reading> readings = new ArrayList<>();
+    private volatile long outdatedThrough;
+    private volatile long otherSpellingsOutdatedThrough;
+
     HotRows(int tableNumber, JoinedTable table, RowStore store, LongSupplier clock) {
         this.store = store;
         this.clock = clock;
         this.rowNanos = table.rowExpiration().toNanos();
         this.absenceNanos = table.absenceExpiration().toNanos();
         this.hashSeed = tableNumber * 0x9E3779B9;
+        this.outdatedThrough = clock.getAsLong() - 1;
+        this.otherSpellingsOutdatedThrough = outdatedThrough;
     }
 
+    long now() {
+        return clock.getAsLong();
+    }
+
+    /** Gives no answer that was {@code greatestAge} old at {@code now}, even if it has not expired. */
     @Nullable
-    Match probe(Object key) {
-        Match match = ifFresh(store.get(new RowStore.Key(this, key)));
+    Match probe(Object key, long now, long greatestAge) {
+        Match match = ifFresh(store.get(new RowStore.Key(this, key)), now, greatestAge);
         (match == null ? misses : hits).increment();
         return match;
     }
 
     /** A second look after a miss, which counts neither as a probe nor as a use. */
     @Nullable
-    Match recheck(Object key) {
-        return ifFresh(store.peek(new RowStore.Key(this, key)));
+    Match recheck(Object key, long greatestAge) {
+        return ifFresh(store.peek(new RowStore.Key(this, key)), now(), greatestAge);
     }
 
-    void offer(Object key, Match match, int matches) {
-        // Even an answer that may not be kept has to displace the older one that it contradicts.
-        if (lifetime(match) > 0 || store.peek(new RowStore.Key(this, key)) != null) {
+    boolean expiresSoon(Match match, long now) {
+        return match.rowCount() > 0 && now - match.readAt() > rowNanos - refreshNanos();
+    }
+
+    /** The time between a row's becoming due for a refresh and its expiry. */
+    long refreshNanos() {
+        return rowNanos / PARTS_OF_A_LIFE;
+    }
+
+    synchronized Reading beginReading() {
+        readings.add(new Reading(now()));
+        return readings.getLast();
+    }
+
+    synchronized void endReading(Reading reading) {
+        readings.remove(reading);
+    }
+
+    synchronized boolean mayHaveMissed(Reading reading, Object key, Match match) {
+        return reading.mayHaveMissed(key, match);
+    }
+
+    /** Offers the answer that {@code matches} tuples were waiting for. */
+    synchronized void offer(Reading reading, Object key, Match match, int matches) {
+        if (lifetime(match) > 0 && !reading.mayHaveMissed(key, match)) {
             store.offer(new RowStore.Key(this, key), match, matches);
+        } else {
+            // Even an answer that may not be kept has to displace the older one that it contradicts.
+            store.remove(new RowStore.Key(this, key));
         }
     }
 
-    private @Nullable Match ifFresh(@Nullable Match match) {
-        return match != null && clock.getAsLong() - match.readAt() < lifetime(match) ? match : null;
+    synchronized void forget(Changes changes) {
+        readings.forEach(reading -> reading.overtake(changes));
+        changes.keys().forEach(key -> store.remove(new RowStore.Key(this, key)));
+        if (changes.reach() == Changes.Reach.EVERY_KEY) {
+            outdatedThrough = now();
+        } else if (changes.reach() == Changes.Reach.OTHER_SPELLINGS) {
+            otherSpellingsOutdatedThrough = now();
+        }
+    }
+
+    private @Nullable Match ifFresh(@Nullable Match match, long now, long greatestAge) {
+        if (match == null || now - match.readAt() >= Math.min(greatestAge, lifetime(match))) {
+            return null;
+        }
+        boolean outdated = match.readAt() - outdatedThrough <= 0
+                || (match.mayHaveOtherSpelling() && match.readAt() - otherSpellingsOutdatedThrough <= 0);
+        return outdated ? null : match;
     }
 
     private long lifetime(Match match) {
-        if (match.fault() != null) {
-            return Math.min(rowNanos, absenceNanos);
+        if (match.rowCount() > 0) {
+            return rowNanos;
         }
-        return match.rowCount() > 0 ? rowNanos : absenceNanos;
+        return match.isAbsent() ? absenceNanos : Math.min(rowNanos, absenceNanos);
     }
 
     void added(RowStore.Key key, Match match) {

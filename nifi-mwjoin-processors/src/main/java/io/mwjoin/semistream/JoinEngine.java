@@ -31,7 +31,7 @@ public final class JoinEngine implements AutoCloseable {
         for (int number : Stage.order(tables)) {
             JoinedTable table = tables.get(number);
             HotRows cache = new HotRows(number, table, store, clock);
-            DiskPhase disk = new DiskPhase(table, cache, memory, settings, bufferBytes, clock);
+            DiskPhase disk = new DiskPhase(table, cache, memory, settings, bufferBytes);
             ordered.add(new Stage(number, table.parents(), cache, disk));
             threads.add(factory.newThread(disk));
         }
@@ -42,6 +42,12 @@ public final class JoinEngine implements AutoCloseable {
     /** Opens a window that belongs to the calling thread. */
     public <T> JoinWindow<T> openWindow(KeySource<T> keySource) {
         return new JoinWindow<>(stages, settings, memory, keySource);
+    }
+
+    /** Drops what the cache, and the queries in flight, may hold of a table's older rows. */
+    public void forget(int table, Changes changes) {
+        Arrays.stream(stages).filter(stage -> stage.table() == table).forEach(stage -> stage.cache()
+                .forget(changes));
     }
 
     /** In the order in which the tables were given. */

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One task's stream through the engine: items go in, and come out joined in the same order. Owned by one thread. */
 public final class JoinWindow<T> implements AutoCloseable {
-    private static final int TUPLE_BYTES = 72;
+    private static final int TUPLE_BYTES = 80;
 
     private final Stage[] stages;
     private final WindowMemory memory;
@@ -38,7 +38,13 @@ public final class JoinWindow<T> implements AutoCloseable {
 
     /** Adds an item that retains about so many bytes. */
     public void add(T item, long itemBytes) {
+        add(item, itemBytes, Long.MAX_VALUE);
+    }
+
+    /** The same for an item that is being tried again, to which older answers than this are of no use. */
+    public void add(T item, long itemBytes, long greatestAgeNanos) {
         Tuple<T> tuple = new Tuple<>(item, stages.length);
+        tuple.greatestAge = greatestAgeNanos;
         tuple.heldBytes = TUPLE_BYTES + itemBytes;
         tuples.addLast(tuple);
         router.route(tuple);

@@ -1,35 +1,46 @@
 package io.mwjoin.semistream;
 
+import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /** A table's immutable answer for one key: its rows, no row, or the reason why its rows cannot be had. */
 public final class Match implements Slot {
-    private static final byte[] NO_DATA = new byte[0];
     private static final int OBJECT_BYTES = 32;
-    private static final int ARRAY_HEADER_BYTES = 20;
 
-    public static final Match ABSENT = new Match(NO_DATA, 0, null, 0);
+    /** In place of a row count: the data is the text of a fault. A field for it would cost each entry eight bytes. */
+    private static final int FAULTY = -1;
+
+    public static final Match ABSENT = of(new byte[0], 0);
 
     private final byte[] data;
     private final int rowCount;
-    private final @Nullable String fault;
+    private final boolean underOtherSpelling;
     private final long readAt;
 
-    private Match(byte[] data, int rowCount, @Nullable String fault, long readAt) {
+    private Match(byte[] data, int rowCount, boolean underOtherSpelling, long readAt) {
         this.data = data;
         this.rowCount = rowCount;
-        this.fault = fault;
+        this.underOtherSpelling = underOtherSpelling;
         this.readAt = readAt;
     }
 
     /** The engine never looks inside {@code data}; nobody may change it afterwards. */
     public static Match of(byte[] data, int rowCount) {
-        return new Match(data, rowCount, null, 0);
+        return new Match(data, rowCount, false, 0);
     }
 
     /** A fault that concerns this key alone, such as an unreadable row. */
     public static Match faulty(String fault) {
-        return new Match(NO_DATA, 0, fault, 0);
+        return of(fault.getBytes(StandardCharsets.UTF_8), FAULTY);
+    }
+
+    /** For rows that the table spells otherwise than the key that found them, so that {@link Changes} do not name it. */
+    public Match underOtherSpelling() {
+        return new Match(data, rowCount, true, readAt);
+    }
+
+    boolean mayHaveOtherSpelling() {
+        return underOtherSpelling || rowCount <= 0;
     }
 
     public byte[] data() {
@@ -37,11 +48,15 @@ public final class Match implements Slot {
     }
 
     public int rowCount() {
-        return rowCount;
+        return Math.max(0, rowCount);
     }
 
     public @Nullable String fault() {
-        return fault;
+        return rowCount == FAULTY ? new String(data, StandardCharsets.UTF_8) : null;
+    }
+
+    public boolean isAbsent() {
+        return rowCount == 0;
     }
 
     /** When the query that gave this answer started, on the engine's clock. */
@@ -50,12 +65,11 @@ public final class Match implements Slot {
     }
 
     Match readAt(long nanos) {
-        return new Match(data, rowCount, fault, nanos);
+        return new Match(data, rowCount, underOtherSpelling, nanos);
     }
 
     /** Retained heap. */
     int bytes() {
-        int dataBytes = rowCount == 0 ? 0 : ARRAY_HEADER_BYTES + data.length;
-        return OBJECT_BYTES + dataBytes + (fault == null ? 0 : (int) HeapSize.of(fault));
+        return OBJECT_BYTES + (rowCount == 0 ? 0 : (int) HeapSize.ofArray(data.length));
     }
 }

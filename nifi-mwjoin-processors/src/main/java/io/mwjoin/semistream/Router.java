@@ -128,7 +128,11 @@ final class Router<T> {
     }
 
     private static @Nullable Match probe(Tuple<?> tuple, Stage stage, Object key) {
-        Match match = stage.cache().probe(key);
+        long now = stage.cache().now();
+        Match match = stage.cache().probe(key, now, tuple.greatestAge);
+        if (match != null && stage.cache().expiresSoon(match, now)) {
+            stage.disk().refresh(key);
+        }
         tuple.heldBytes += match == null ? WAITING_KEY_BYTES + HeapSize.of(key) : match.bytes();
         return match;
     }
@@ -140,7 +144,7 @@ final class Router<T> {
         }
         lookup.submitted = true;
         for (Object key : lookup.missedKeys) {
-            Match match = stage.disk().submit(key, lookup);
+            Match match = stage.disk().submit(key, lookup, tuple.greatestAge);
             if (match != null) {
                 answer(lookup, key, match);
             }

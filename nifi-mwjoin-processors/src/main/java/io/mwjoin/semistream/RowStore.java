@@ -15,6 +15,8 @@ sealed interface RowStore permits TinyLfuStore, ThresholdStore {
     /** Offers the answer that {@code matches} tuples were waiting for. It replaces any older answer. */
     void offer(Key key, Match match, int matches);
 
+    void remove(Key key);
+
     /** An entry's owner is told when it comes and goes. */
     record Key(HotRows owner, Object value) {
         /** The key object, the policy's node, the hash table's node and slot, and the frequency sketch's share. */

@@ -49,6 +49,14 @@ final class ThresholdStore implements RowStore {
         }
     }
 
+    @Override
+    public synchronized void remove(Key key) {
+        Match removed = entries.remove(key);
+        if (removed != null) {
+            release(key, removed, false);
+        }
+    }
+
     private void release(Key key, Match match, boolean evicted) {
         bytes -= key.weigh(match);
         key.owner().removed(key, match, evicted);

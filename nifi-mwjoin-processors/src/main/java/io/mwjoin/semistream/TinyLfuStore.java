@@ -40,4 +40,9 @@ final class TinyLfuStore implements RowStore {
         key.owner().added(key, match);
         cache.put(key, match);
     }
+
+    @Override
+    public void remove(Key key) {
+        cache.invalidate(key);
+    }
 }

@@ -8,6 +8,8 @@ public final class Tuple<T> {
     private final T item;
     final @Nullable Slot[] slots;
     int unansweredTables;
+    /** Nanoseconds: no older answer is taken from the cache. */
+    long greatestAge = Long.MAX_VALUE;
     /** What the window has set aside for this tuple, and what it holds so far. */
     long reservedBytes;
 

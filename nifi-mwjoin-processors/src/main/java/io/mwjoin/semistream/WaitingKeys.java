@@ -7,11 +7,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.SequencedSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tuples that wait on each key of one table, oldest key first. Guarded by its disk phase's lock, except for {@link
- * #contains}.
+ * The tuples that wait on each key of one table, oldest key first. Guarded by its disk phase's lock, except for {@link #contains} and {@link #refreshes}.
  */
 final class WaitingKeys {
 
@@ -19,9 +20,13 @@ final class WaitingKeys {
     static final class Request {
         final Object key;
         final long arrival;
+        /** Made for a cached row that expires soon, and not for a tuple, although tuples may join it. */
+        final boolean refresh;
+
         final List<Lookup> waiters = new ArrayList<>(1);
 
-        private Request(Object key, long arrival) {
+        private Request(Object key, long arrival, boolean refresh) {
+            this.refresh = refresh;
             this.key = key;
             this.arrival = arrival;
         }
@@ -34,6 +39,7 @@ final class WaitingKeys {
     private long arrivals;
     private long waiters;
     private long peakWaiters;
+    private final AtomicInteger refreshes = new AtomicInteger();
 
     boolean contains(Object key) {
         return byKey.containsKey(key);
@@ -42,12 +48,36 @@ final class WaitingKeys {
     void add(Object key, Lookup waiter) {
         Request request = byKey.get(key);
         if (request == null) {
-            request = new Request(key, ++arrivals);
-            byKey.put(key, request);
-            queue.add(request);
+            request = enqueue(key, false);
         }
         request.waiters.add(waiter);
         peakWaiters = Math.max(peakWaiters, ++waiters);
+    }
+
+    /** For a key that has no request. */
+    void addRefresh(Object key) {
+        enqueue(key, true);
+        refreshes.incrementAndGet();
+    }
+
+    int refreshes() {
+        return refreshes.get();
+    }
+
+    private Request enqueue(Object key, boolean refresh) {
+        Request request = new Request(key, ++arrivals, refresh);
+        byKey.put(key, request);
+        queue.add(request);
+        return request;
+    }
+
+    private void forget(Request request) {
+        if (byKey.remove(request.key, request)) {
+            waiters -= request.waiters.size();
+            if (request.refresh) {
+                refreshes.decrementAndGet();
+            }
+        }
     }
 
     long lastArrival() {
@@ -81,7 +111,7 @@ final class WaitingKeys {
     void putBack(List<Request> requests) {
         for (Request request : requests.reversed()) {
             if (request.waiters.isEmpty()) {
-                byKey.remove(request.key);
+                forget(request);
             } else {
                 queue.addFirst(request);
             }
@@ -90,8 +120,17 @@ final class WaitingKeys {
 
     /** Ends a taken request; its list of waiters is final from here on. */
     void settle(Request request) {
-        byKey.remove(request.key);
-        waiters -= request.waiters.size();
+        forget(request);
+    }
+
+    /** Ends a taken request for the windows that are {@code served}, and queues its key again for the others. */
+    void settle(Request request, Predicate<Inbox> served) {
+        forget(request);
+        List<Lookup> others = request.waiters.stream()
+                .filter(waiter -> !served.test(waiter.inbox))
+                .toList();
+        request.waiters.removeIf(waiter -> !served.test(waiter.inbox));
+        others.forEach(waiter -> add(request.key, waiter));
     }
 
     /** Forgets the tuples of a window that gave up. */
@@ -101,7 +140,7 @@ final class WaitingKeys {
             request.waiters.removeIf(waiter -> waiter.inbox == inbox);
             waiters -= before - request.waiters.size();
             if (request.waiters.isEmpty() && queue.remove(request)) {
-                byKey.remove(request.key);
+                forget(request);
             }
         }
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Random;
@@ -187,6 +188,20 @@ class DiskPhaseTest {
         assertThat(Streams.join(engine, LongStream.rangeClosed(1, 3_000).toArray()))
                 .containsExactlyElementsOf(table.rows.values());
         assertThat(held).allSatisfy(bytes -> assertThat(bytes).isLessThan(2 << 20));
+    }
+
+    @Test
+    void aWindowThatLagsDoesNotPileUpTheRowsThatAnotherAsksFor() throws Exception {
+        table = FakeTable.of("r", 500);
+        table.rows.replaceAll((key, row) -> row.repeat(10_000));
+        start(FetchMethod.KEYS, 4 << 20, OptionalInt.empty(), OptionalInt.empty());
+        long[] keys = LongStream.rangeClosed(1, 500).toArray();
+        try (JoinWindow<long[]> lagging = engine.openWindow(Streams.KEYS)) {
+            Arrays.stream(keys).forEach(key -> lagging.add(new long[] {key}, 0));
+            assertThat(Streams.join(engine, keys)).containsExactlyElementsOf(table.rows.values());
+            assertThat(engine.windowBytes()).isLessThan(2 << 20);
+            assertThat(Streams.drain(lagging)).map(List::getFirst).containsExactlyElementsOf(table.rows.values());
+        }
     }
 
     @Test

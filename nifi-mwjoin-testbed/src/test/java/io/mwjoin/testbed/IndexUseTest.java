@@ -115,6 +115,7 @@ class IndexUseTest extends OnEveryDatabase {
                         "n + a >= 0 OR n + a < 0",
                         TableRequest.RowsPerKey.ONE,
                         List.of(),
+                        null,
                         null));
         List<Object> asked = IntStream.rangeClosed(1, count)
                 .mapToObj(number -> description.keys().stream()

@@ -7,6 +7,7 @@ import io.mwjoin.testbed.database.DatabaseServer;
 import io.mwjoin.testbed.database.JdbcAddress;
 import io.mwjoin.testbed.database.Product;
 import io.mwjoin.testbed.nifi.NifiServer;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 
@@ -47,6 +48,14 @@ final class Servers {
 
     static Database newDatabase(DatabaseServer server, Database.Kind kind) throws Exception {
         JdbcAddress address = server.newDatabase();
+        return new Database(kind, address.url(), address.user());
+    }
+
+    static Database database(JdbcAddress address) {
+        Database.Kind kind = Arrays.stream(Database.Kind.values())
+                .filter(each -> each.driver.equals(address.driver()))
+                .findFirst()
+                .orElseThrow();
         return new Database(kind, address.url(), address.user());
     }
 

@@ -1,6 +1,7 @@
 package io.mwjoin.testbed.database;
 
 import io.mwjoin.testbed.system.Project;
+import java.net.URI;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -11,6 +12,15 @@ public record JdbcAddress(String url, String driver, String user) {
 
     public Connection connect() throws SQLException {
         return DriverManager.getConnection(url, user, "");
+    }
+
+    public int port() {
+        return URI.create(url.substring("jdbc:".length())).getPort();
+    }
+
+    /** The same database, through a proxy's port. */
+    public JdbcAddress via(int otherPort) {
+        return new JdbcAddress(url.replace(":" + port() + "/", ":" + otherPort + "/"), driver, user);
     }
 
     /** For NiFi's DBCPConnectionPool. */

@@ -75,14 +75,28 @@ public record FlowGroup(NifiClient client, String id) {
                         Map.of("type", type, "position", ORIGIN, "config", Map.of("properties", properties))));
     }
 
-    /** Returns the connection's id. */
-    public String connect(FlowProcessor from, String relationship, FlowProcessor to) {
-        return client.create(
-                path() + "/connections",
-                Map.of(
-                        "source", Map.of("id", from.id(), "groupId", id, "type", "PROCESSOR"),
-                        "destination", Map.of("id", to.id(), "groupId", id, "type", "PROCESSOR"),
-                        "selectedRelationships", List.of(relationship)));
+    public FlowQueue connect(FlowProcessor from, String relationship, FlowProcessor to) {
+        return new FlowQueue(
+                client,
+                client.create(
+                        path() + "/connections",
+                        Map.of(
+                                "source", Map.of("id", from.id(), "groupId", id, "type", "PROCESSOR"),
+                                "destination", Map.of("id", to.id(), "groupId", id, "type", "PROCESSOR"),
+                                "selectedRelationships", List.of(relationship))));
+    }
+
+    /** Such a group enables its own services: start it with {@link #schedule}. */
+    public void makeStateless() {
+        client.change(path(), "", Map.of("component", Map.of("id", id, "executionEngine", "STATELESS")));
+    }
+
+    /** Sets properties of a service that is disabled. */
+    public void configureService(String service, Map<String, String> properties) {
+        client.change(
+                "/controller-services/" + service,
+                "",
+                Map.of("component", Map.of("id", service, "properties", properties)));
     }
 
     public List<FlowProcessor> processors(String typeSuffix) {
@@ -133,7 +147,8 @@ public record FlowGroup(NifiClient client, String id) {
                 () -> status().get("activeThreadCount").asInt() == 0);
     }
 
-    private void schedule(String state) {
+    /** RUNNING or STOPPED. Neither checks nor waits. */
+    public void schedule(String state) {
         client.put("/flow" + path(), Map.of("id", id, "state", state));
     }
 

@@ -26,6 +26,10 @@ public record FlowProcessor(NifiClient client, String id) {
         return this;
     }
 
+    public FlowProcessor set(Map<String, String> properties) {
+        return configure(Map.of("properties", properties));
+    }
+
     public FlowProcessor tasks(int count) {
         return configure(Map.of("concurrentlySchedulableTaskCount", count));
     }
@@ -45,13 +49,18 @@ public record FlowProcessor(NifiClient client, String id) {
         Machine.await("a processor to stop", Duration.ofMinutes(1), Duration.ofMillis(20), this::isIdle);
     }
 
+    /** For a processor that was told to stop. */
+    public void terminate() {
+        client.delete(path() + "/threads");
+    }
+
     public boolean isIdle() {
         JsonNode entity = entity();
         return entity.at("/status/aggregateSnapshot/activeThreadCount").asInt() == 0
                 && entity.at("/component/state").asText().equals("STOPPED");
     }
 
-    void awaitValid() throws Exception {
+    public void awaitValid() throws Exception {
         try {
             Machine.await("a processor to be valid", Duration.ofSeconds(30), Duration.ofMillis(50), () -> entity().at(
                             "/component/validationStatus")
@@ -79,6 +88,17 @@ public record FlowProcessor(NifiClient client, String id) {
                 .forEach(entry ->
                         state.put(entry.get("key").asText(), entry.get("value").asText()));
         return state;
+    }
+
+    /** In a cluster: what View State shows under one key, for each node. */
+    public List<String> localStates(String key) {
+        List<String> values = new ArrayList<>();
+        for (JsonNode entry : client.get(path() + "/state").at("/componentState/localState/state")) {
+            if (entry.get("key").asText().equals(key)) {
+                values.add(entry.get("value").asText());
+            }
+        }
+        return values;
     }
 
     public List<String> bulletins() {

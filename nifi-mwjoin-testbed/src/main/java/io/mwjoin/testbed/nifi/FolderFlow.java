@@ -2,6 +2,7 @@ package io.mwjoin.testbed.nifi;
 
 import io.mwjoin.testbed.database.JdbcAddress;
 import io.mwjoin.testbed.system.Folders;
+import io.mwjoin.testbed.workload.SalesStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,9 +12,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** A group that takes files from one folder and puts each relationship's output in another. */
-public final class FolderFlow {
+public final class FolderFlow implements AutoCloseable {
     public static final String JOIN = "io.mwjoin.processors.MultiWaySemiStreamJoin";
     public static final String STANDARD = "org.apache.nifi.processors.standard.";
 
@@ -37,6 +39,7 @@ public final class FolderFlow {
     public final String reader;
     public final String writer;
     private final Path folder;
+    private final Map<String, FlowQueue> queues = new HashMap<>();
 
     public FolderFlow(NifiClient client, String name, JdbcAddress database, Format in, Format out) throws IOException {
         this.group = FlowGroup.create(client, name);
@@ -61,8 +64,16 @@ public final class FolderFlow {
 
     /** The join between the inbox and the folders named after its relationships. */
     public FlowProcessor join(Map<String, String> properties) {
+        return join(source, properties);
+    }
+
+    /** The same after another processor. Its input queue is called {@code input}, and its loop {@code wait}. */
+    public FlowProcessor join(FlowProcessor previous, Map<String, String> properties) {
         FlowProcessor join = unconnectedJoin(properties);
-        group.connect(source, "success", join);
+        queues.put("input", group.connect(previous, "success", join));
+        if (properties.containsKey("Late Row Wait")) {
+            queues.put("wait", group.connect(join, "wait", join));
+        }
         List.of("success", "unmatched", "failure").forEach(relationship -> sink(join, relationship, relationship));
         return join;
     }
@@ -72,8 +83,13 @@ public final class FolderFlow {
         FlowProcessor sink = group.processor(
                         STANDARD + "PutFile", Map.of("Directory", folder.resolve(name) + "/${uuid}"))
                 .configure(Map.of("autoTerminatedRelationships", List.of("success", "failure")));
-        group.connect(from, relationship, sink);
+        queues.put(name, group.connect(from, relationship, sink));
         return sink;
+    }
+
+    /** By the name of its sink, or as {@link #join} calls it. */
+    public FlowQueue queue(String name) {
+        return Objects.requireNonNull(queues.get(name));
     }
 
     /** Moves a finished file into the inbox, so that GetFile never sees half of it. */
@@ -83,6 +99,12 @@ public final class FolderFlow {
 
     public void send(String name, String content) throws IOException {
         send(Files.writeString(folder.resolve(name), content));
+    }
+
+    public void send(SalesStream sales, int recordsPerFile) throws IOException {
+        for (Path file : sales.write(folder, recordsPerFile)) {
+            send(file);
+        }
     }
 
     public int unsent() throws IOException {
@@ -101,5 +123,17 @@ public final class FolderFlow {
 
     public void clear(String name) {
         Folders.delete(folder.resolve(name));
+    }
+
+    /** Stops the flow, gives its connections back and deletes its files. */
+    @Override
+    public void close() throws IOException {
+        try {
+            group.stop();
+            group.services("DISABLED");
+        } catch (Exception e) {
+            throw new IOException("A flow did not stop", e);
+        }
+        Folders.delete(folder);
     }
 }

@@ -5,7 +5,9 @@ import io.mwjoin.testbed.system.Folders;
 import io.mwjoin.testbed.system.Machine;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -17,6 +19,7 @@ public final class NifiServer implements AutoCloseable {
     private final int port;
     private final int heapMegabytes;
     private final NifiClient client;
+    private final List<String> jvmOptions = new ArrayList<>();
     private @Nullable ChildProcess process;
 
     NifiServer(int heapMegabytes, Map<String, String> properties) throws IOException {
@@ -25,6 +28,9 @@ public final class NifiServer implements AutoCloseable {
         this.heapMegabytes = heapMegabytes;
         this.client = new NifiClient("http://" + Machine.LOOPBACK + ":" + port + "/nifi-api");
         NifiInstallation.create(home, port, properties);
+        if (properties.containsKey("nifi.cluster.is.node")) {
+            jvmOptions.add(LoopbackAgent.install(home));
+        }
     }
 
     /** Returns at once, so that other set-up can overlap with NiFi's. Call {@link #awaitReady} before using it. */
@@ -36,19 +42,17 @@ public final class NifiServer implements AutoCloseable {
 
     /** Also starts a server again that was stopped or killed. */
     public void launch() throws IOException {
-        process = new ChildProcess(
-                "NiFi",
-                List.of(
-                        Machine.jdkTool("java").toString(),
-                        "-Xms" + heapMegabytes + "m",
-                        "-Xmx" + heapMegabytes + "m",
-                        "-cp",
-                        "conf" + File.pathSeparator + "lib/*",
-                        "-Dnifi.properties.file.path=conf/nifi.properties",
-                        "-Dorg.apache.nifi.management.server.address=" + Machine.LOOPBACK + ":" + Machine.freePort(),
-                        "org.apache.nifi.NiFi"),
-                home,
-                log());
+        List<String> command = new ArrayList<>(List.of(Machine.jdkTool("java").toString()));
+        command.addAll(jvmOptions);
+        command.addAll(List.of(
+                "-Xms" + heapMegabytes + "m",
+                "-Xmx" + heapMegabytes + "m",
+                "-cp",
+                "conf" + File.pathSeparator + "lib/*",
+                "-Dnifi.properties.file.path=conf/nifi.properties",
+                "-Dorg.apache.nifi.management.server.address=" + Machine.LOOPBACK + ":" + Machine.freePort(),
+                "org.apache.nifi.NiFi"));
+        process = new ChildProcess("NiFi", command, home, log());
     }
 
     public NifiServer awaitReady() throws IOException, InterruptedException {
@@ -56,6 +60,32 @@ public final class NifiServer implements AutoCloseable {
                 .awaitReady(() -> client.get("/flow/processor-types").toString().contains("MultiWaySemiStreamJoin")
                         && client.get("/flow/process-groups/root").has("processGroupFlow"));
         return this;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    /** The names of its threads, virtual ones included. */
+    public List<String> threads() throws IOException, InterruptedException {
+        Path dump = home.resolve("threads.json");
+        diagnose("Thread.dump_to_file", "-overwrite", "-format=json", dump.toString());
+        return NifiClient.JSON.readTree(dump.toFile()).findValuesAsText("name");
+    }
+
+    /** Collects the garbage, and counts what is left. */
+    public LiveHeap liveHeap() throws IOException, InterruptedException {
+        return new LiveHeap(diagnose("GC.class_histogram"));
+    }
+
+    private List<String> diagnose(String... command) throws IOException, InterruptedException {
+        Path output = home.resolve("jcmd.txt");
+        Files.deleteIfExists(output);
+        List<String> whole = new ArrayList<>(List.of(
+                Machine.jdkTool("jcmd").toString(), Long.toString(process().pid())));
+        whole.addAll(List.of(command));
+        new ChildProcess("jcmd", whole, home, output).awaitSuccess();
+        return Files.readAllLines(output);
     }
 
     public NifiClient client() {

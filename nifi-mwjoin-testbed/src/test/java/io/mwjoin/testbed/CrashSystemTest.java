@@ -1,0 +1,99 @@
+package io.mwjoin.testbed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.mwjoin.harness.Database;
+import io.mwjoin.harness.Eventually;
+import io.mwjoin.testbed.database.JdbcAddress;
+import io.mwjoin.testbed.database.Product;
+import io.mwjoin.testbed.network.TcpProxy;
+import io.mwjoin.testbed.nifi.FlowProcessor;
+import io.mwjoin.testbed.nifi.FolderFlow;
+import io.mwjoin.testbed.nifi.FolderFlow.Format;
+import io.mwjoin.testbed.nifi.NifiClient;
+import io.mwjoin.testbed.nifi.NifiServer;
+import io.mwjoin.testbed.workload.SalesStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.Test;
+
+/** NiFi is killed with SIGKILL while it joins, and while records wait for their rows. */
+class CrashSystemTest {
+    private static final int FILES = 400;
+    private static final int KILLS = 3;
+
+    @Test
+    void everyRecordLeavesOnceAndDeadlinesStand() throws Exception {
+        JdbcAddress database = Warehouse.shared(Product.MYSQL);
+        Database late =
+                Servers.newDatabase(Database.Kind.MYSQL).sql("CREATE TABLE customer (id INT PRIMARY KEY, name TEXT)");
+        SalesStream sales = Warehouse.sales(FILES);
+        try (NifiServer nifi = NifiServer.launch(768).awaitReady();
+                TcpProxy proxy = new TcpProxy(database.port()).roundTrip(Duration.ofMillis(30))) {
+            FolderFlow waiting = new FolderFlow(nifi.client(), "late", Servers.address(late), Format.CSV, Format.JSON);
+            FlowProcessor lateJoin = waiting.join(Map.of("customer", "/customer_id", "Late Row Wait", "1 hour"));
+            waiting.group.start();
+            waiting.send("late.csv", "sale,customer_id\n1,7\n");
+            String deadline = deadline(waiting, lateJoin);
+
+            // GetFile and PutFile may repeat a file after a crash, so only the join runs meanwhile.
+            FolderFlow flow = Warehouse.flow(nifi.client(), database.via(proxy.port()));
+            FlowProcessor join = flow.join(Warehouse.joins("Cache Expiration", "0 secs", "Window Size", "2000"))
+                    .tasks(2);
+            flow.group.services("ENABLED");
+            flow.send(sales, Warehouse.RECORDS_PER_FILE);
+            flow.source.start();
+            Eventually.holds(() -> assertThat(flow.queue("input").size()).isEqualTo(FILES));
+            flow.source.stop();
+            join.start();
+            Eventually.holds(() -> assertThat(savedFlow(nifi).findParents("instanceIdentifier"))
+                    .anyMatch(component ->
+                            component.get("instanceIdentifier").asText().equals(join.id())
+                                    && component.path("scheduledState").asText().equals("RUNNING")));
+
+            for (int kill = 0; kill < KILLS; kill++) {
+                int before = flow.queue("success").size();
+                Eventually.holds(() -> assertThat(flow.queue("success").size()).isGreaterThan(before));
+                assertThat(flow.queue("input").size())
+                        .as("the stream is not over")
+                        .isPositive();
+                nifi.process().kill();
+                nifi.launch();
+                nifi.awaitReady();
+            }
+            proxy.roundTrip(Duration.ZERO);
+            flow.group.start();
+            Warehouse.awaitExactly(flow, sales);
+
+            assertThat(deadline(waiting, lateJoin)).isEqualTo(deadline);
+            late.sql("INSERT INTO customer VALUES (7, 'Ann')");
+            Flows.awaitDrained(waiting);
+            assertThat(Flows.rows(waiting.output("success"), List.of("/sale", "/customer/name")))
+                    .containsExactly(List.of("1", "Ann"));
+        }
+    }
+
+    private static String deadline(FolderFlow flow, FlowProcessor join) throws Exception {
+        Eventually.holds(() -> assertThat(flow.queue("wait").size()).isOne());
+        join.stop();
+        List<JsonNode> queued = flow.queue("wait").attributes();
+        join.start();
+        assertThat(queued).hasSize(1);
+        return queued.getFirst().get("mwjoin.wait.until").asText();
+    }
+
+    private static JsonNode savedFlow(NifiServer nifi) {
+        try (InputStream in =
+                new GZIPInputStream(Files.newInputStream(nifi.home().resolve("conf/flow.json.gz")))) {
+            return NifiClient.JSON.readTree(in);
+        } catch (IOException e) {
+            throw new AssertionError("The flow is still being saved", e);
+        }
+    }
+}
