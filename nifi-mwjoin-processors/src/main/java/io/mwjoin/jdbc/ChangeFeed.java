@@ -66,12 +66,13 @@ public final class ChangeFeed {
         }
         List<Write> writes = rows.since(from, !fromIsCrowded, mostWrites);
         boolean everything = !started || (sweepAt.isPresent() && now - sweepAt.getAsLong() >= 0);
+        BigDecimal newest = rows.notInTheFuture(
+                        writes.isEmpty() ? from : writes.getFirst().stamp())
+                .max(from);
         if (everything && started) {
             sweepAt = OptionalLong.empty();
         }
         started = true;
-        BigDecimal greatest = writes.isEmpty() ? from : writes.getFirst().stamp();
-        BigDecimal newest = rows.present().map(greatest::min).orElse(greatest).max(from);
         if (writes.size() == mostWrites) {
             skipTo(newest, true);
             return Changes.EVERYTHING;
@@ -83,8 +84,7 @@ public final class ChangeFeed {
     }
 
     private void start() throws TableException {
-        BigDecimal greatest = rows.newest();
-        BigDecimal newest = rows.present().map(greatest::min).orElse(greatest);
+        BigDecimal newest = rows.notInTheFuture(rows.newest());
         if (rows.stampsAreTimes()) {
             from = newest.subtract(BigDecimal.valueOf(LATEST_COMMIT.toSeconds()));
         } else {

@@ -1,5 +1,6 @@
 package io.mwjoin.jdbc;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,12 @@ public record Column(
 
     private static final int FIXED_WIDTH_BYTES = 40;
     private static final int TYPICAL_TEXT_BYTES = 255;
+
+    /** Whether the database gives its text padded with spaces. MySQL strips them itself. */
+    public boolean isPadded() {
+        return type == ValueType.TEXT
+                && Set.of("bpchar", "CHARACTER", "CHAR", "NCHAR").contains(typeName);
+    }
 
     /** The most that a value can take on the wire. */
     long maximumBytes() {

@@ -91,8 +91,14 @@ public final class JdbcTable implements MasterTable {
             }
             // The table may be to blame, and not the key.
             connections.use(table.subject(), shapes::requireUnchanged);
-            String fault = "%s: the database cannot give the row for key %s (%s). Correct the row or the key."
-                    .formatted(table.subject(), KeyValues.describe(keys.getFirst()), Failures.reason(cause));
+            String fault = "%s: the database cannot give the row for key %s (%s). Correct the row%s or the key."
+                    .formatted(
+                            table.subject(),
+                            KeyValues.describe(keys.getFirst()),
+                            Failures.reason(cause),
+                            table.request().where() == null
+                                    ? ""
+                                    : ", " + table.request().join() + ".where");
             return new Fetched(Map.of(keys.getFirst(), Match.faulty(fault)), 0);
         }
     }

@@ -95,6 +95,9 @@ public final class KeyValues {
     }
 
     private static @Nullable BigDecimal decimal(Column column, Object value) {
+        if (NumberValues.mayBeRounded(value, column)) {
+            return null;
+        }
         BigDecimal number = NumberValues.exact(value, column.scale());
         return number != null && number.precision() <= column.precision() ? number : null;
     }

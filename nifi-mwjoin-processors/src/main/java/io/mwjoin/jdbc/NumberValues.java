@@ -16,6 +16,8 @@ final class NumberValues {
 
     private static final double DOUBLE_INTEGERS = 0x1p53;
 
+    private static final int SPARE_DIGITS = 2;
+
     private NumberValues() {}
 
     static @Nullable BigDecimal of(@Nullable Object value) {
@@ -32,6 +34,23 @@ final class NumberValues {
         return number == null || number.precision() > MOST_DIGITS || Math.abs((long) number.scale()) > MOST_DIGITS
                 ? null
                 : number;
+    }
+
+    /**
+     * Whether a floating-point value stands for several of a decimal column's values. That is let pass where the column's
+     * scale is far finer than the digits that the value has, as with 1.5 for a DECIMAL(38, 18).
+     */
+    static boolean mayBeRounded(Object value, Column column) {
+        double step =
+                value instanceof Float single ? Math.ulp(single) : value instanceof Double wide ? Math.ulp(wide) : 0;
+        BigDecimal number = step == 0 ? null : of(value);
+        return number != null
+                && step
+                        > Math.pow(
+                                10,
+                                -Math.min(
+                                        column.scale(),
+                                        Math.max(0, number.stripTrailingZeros().scale()) + SPARE_DIGITS));
     }
 
     /** The number at this scale, if it has no further digits. */

@@ -9,10 +9,14 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.Arrays;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the rows that {@link RowPacker} packed, one after another, as fresh values. */
 public final class PackedRows {
+    private static final int UNPACKED_ROW_BYTES = 100;
+    private static final int UNPACKED_VALUE_BYTES = 40;
+
     private final ValueType[] types;
     private final byte[] bytes;
     private int position;
@@ -21,6 +25,11 @@ public final class PackedRows {
     public PackedRows(ValueType[] types, Match match) {
         this.types = types;
         this.bytes = match.data();
+    }
+
+    /** What a row takes beyond its packed bytes once it is unpacked for the writer. */
+    public static long unpackedBytes(int columns) {
+        return UNPACKED_ROW_BYTES + (long) UNPACKED_VALUE_BYTES * columns;
     }
 
     public @Nullable Object[] next() {

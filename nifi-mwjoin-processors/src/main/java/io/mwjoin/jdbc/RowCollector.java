@@ -15,10 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the rows of one query, which come key by key, into matches, until the disk buffer is full. */
 final class RowCollector {
-    /** What a row and each of its values take once they are unpacked for the writer. */
-    private static final int UNPACKED_ROW_BYTES = 100;
-
-    private static final int UNPACKED_VALUE_BYTES = 40;
 
     private final TableDescription table;
     private final Column[] columns;
@@ -50,11 +46,9 @@ final class RowCollector {
 
     /** A query that is cut off at this many rows has either finished a key or found one that is too large. */
     static int rowLimit(TableDescription table, long bytesPerKeyLimit) {
-        return (int) (bytesPerKeyLimit / unpackedBytes(table.fetched().size())) + 2;
-    }
-
-    private static long unpackedBytes(int columns) {
-        return UNPACKED_ROW_BYTES + (long) UNPACKED_VALUE_BYTES * columns;
+        return (int) (bytesPerKeyLimit
+                        / PackedRows.unpackedBytes(table.fetched().size()))
+                + 2;
     }
 
     /** Takes the result's current row, or returns false if the query should be broken off before it. */
@@ -73,7 +67,7 @@ final class RowCollector {
             currentSpellingIsStored = currentSpellingIsStored || !tracksSpelling || isStoredSpelling(key, row);
             widestRow = Math.max(widestRow, packer.size() - before);
         }
-        if (packer.size() + currentRows * unpackedBytes(columns.length) > bytesPerKeyLimit) {
+        if (packer.size() + currentRows * PackedRows.unpackedBytes(columns.length) > bytesPerKeyLimit) {
             currentFault =
                     "%s: the rows for key %s take more than the %,d bytes that one key may have. Raise Memory Budget (a key gets a quarter of it), or fetch less with %s.columns or %4$s.where."
                             .formatted(
@@ -136,6 +130,13 @@ final class RowCollector {
     /** Notes that the current key has no further rows. */
     void finishKey() {
         if (currentKey != null) {
+            if (currentFault == null
+                    && currentRows > 1
+                    && table.request().rows() == TableRequest.RowsPerKey.ONE
+                    && table.validity().isEmpty()) {
+                // A fault is cached only briefly, so removing the duplicate helps at once.
+                currentFault = table.severalRows(KeyValues.describe(currentKey), "");
+            }
             Match match = currentFault != null ? Match.faulty(currentFault) : Match.of(packer.take(), currentRows);
             bytes += HeapSize.ofArray(match.data().length);
             // The rows were not sorted, because an index was supposed to rule a second one out.

@@ -34,4 +34,19 @@ public final class TableSamples {
                 ? Optional.empty()
                 : Optional.of(KeyValues.describe(parts.size() == 1 ? parts.getFirst() : parts));
     }
+
+    /** Has the database apply the filter to real rows, until one passes. Returns whether one did. */
+    public static boolean anyRowPasses(Connections connections, TableDescription table) throws TableException {
+        Selection selection = Selection.of(table);
+        Lease.Query query = new Lease.Query(
+                table.dialect(),
+                "SELECT 1 FROM " + selection.table() + " WHERE 1 = 1" + selection.filter(),
+                1,
+                0,
+                none -> {});
+        return connections
+                        .use(table.subject(), lease -> lease.run(query, row -> false))
+                        .rows()
+                > 0;
+    }
 }

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,11 +42,42 @@ final class UpdatedRows {
         return column.type().isPointInTime();
     }
 
-    /** The greatest stamp that a write could have now; known only for a time with a zone. */
-    Optional<BigDecimal> present() {
-        return column.type() == ValueType.INSTANT
-                ? Optional.ofNullable(stamp(OffsetDateTime.now(ZoneOffset.UTC)))
-                : Optional.empty();
+    /**
+     * The stamp, or the present if that is earlier. A time without a zone is taken to be in UTC, in this JVM's zone or in
+     * the database session's, whichever is furthest ahead.
+     */
+    BigDecimal notInTheFuture(BigDecimal stamp) throws TableException {
+        if (!stampsAreTimes()) {
+            return stamp;
+        }
+        BigDecimal present = seconds(OffsetDateTime.now(ZoneOffset.UTC));
+        if (column.type() == ValueType.TIMESTAMP) {
+            present = present.max(
+                    seconds(LocalDateTime.now(ZoneId.systemDefault()).atOffset(ZoneOffset.UTC)));
+            if (stamp.compareTo(present) > 0) {
+                present = present.max(sessionTime().orElse(stamp));
+            }
+        }
+        return stamp.min(present);
+    }
+
+    private Optional<BigDecimal> sessionTime() throws TableException {
+        List<BigDecimal> time = new ArrayList<>();
+        if (!(dialect instanceof StandardDialect)) {
+            Lease.Query query = new Lease.Query(dialect, "SELECT CAST(LOCALTIMESTAMP AS CHAR(19))", 0, 0, none -> {});
+            connections.use(
+                    table.subject(),
+                    lease -> lease.run(
+                            query,
+                            row -> time.add(
+                                    seconds(LocalDateTime.parse(row.getString(1).replace(' ', 'T'))
+                                            .atOffset(ZoneOffset.UTC)))));
+        }
+        return time.stream().findFirst();
+    }
+
+    private static BigDecimal seconds(OffsetDateTime time) {
+        return BigDecimal.valueOf(time.toEpochSecond()).add(BigDecimal.valueOf(time.getNano(), 9));
     }
 
     BigDecimal earliest() {
@@ -113,8 +145,7 @@ final class UpdatedRows {
     private static @Nullable BigDecimal stamp(@Nullable Object value) {
         return switch (value) {
             case LocalDateTime time -> stamp(time.atOffset(ZoneOffset.UTC));
-            case OffsetDateTime time ->
-                BigDecimal.valueOf(time.toEpochSecond()).add(BigDecimal.valueOf(time.getNano(), 9));
+            case OffsetDateTime time -> seconds(time);
             case null, default -> NumberValues.of(value);
         };
     }

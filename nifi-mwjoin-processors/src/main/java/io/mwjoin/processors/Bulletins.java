@@ -43,7 +43,8 @@ final class Bulletins {
         }
     }
 
-    private void warn(String problem, String message) {
+    /** For a problem whose message varies. */
+    void warn(String problem, String message) {
         if (warnings.asMap().putIfAbsent(problem, true) == null) {
             log.warn("{}", message);
         }

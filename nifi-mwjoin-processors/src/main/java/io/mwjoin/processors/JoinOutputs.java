@@ -6,6 +6,7 @@ import io.mwjoin.semistream.Tuple;
 import io.mwjoin.stored.StoredRecordWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,7 +47,8 @@ final class JoinOutputs {
         this.inputSchema = inputSchema;
         this.missesByJoin = new int[trigger.configuration().joins().size()];
         this.writing = trigger.runtime().plan(inputSchema, inputAttributes, trigger.log());
-        this.enricher = new Enricher(writing.plan());
+        this.enricher =
+                new Enricher(writing.plan(), trigger.configuration().engine().bytesPerKeyLimit());
     }
 
     void findKeys(Record record, Tuple<?> answers, int join, Consumer<Object> sink) {
@@ -85,7 +87,8 @@ final class JoinOutputs {
         if (!output.mimeType().equals(writing.traits().mimeType())) {
             output.discard();
             writing = trigger.runtime().planAfresh(inputSchema, inputAttributes, trigger.log());
-            enricher = new Enricher(writing.plan());
+            enricher = new Enricher(
+                    writing.plan(), trigger.configuration().engine().bytesPerKeyLimit());
             output = open(writing.schema());
         }
         success = output;
@@ -134,8 +137,12 @@ final class JoinOutputs {
         } else if (Objects.requireNonNull(success).count() == 0) {
             Objects.requireNonNull(outputs.remove(Routes.SUCCESS)).discard();
         }
-        List<String> warnings = hadRecords ? writing.plan().warnings() : List.of();
+        List<String> warnings = new ArrayList<>(hadRecords ? writing.plan().warnings() : List.of());
         warnings.forEach(trigger.bulletins()::warn);
+        enricher.unconverted().forEach((join, warning) -> {
+            trigger.bulletins().warn("unconverted " + join, warning);
+            warnings.add(warning);
+        });
         Map<Relationship, FlowFile> finished = new LinkedHashMap<>();
         for (Map.Entry<Relationship, RecordOutput> output : outputs.entrySet()) {
             finished.put(output.getKey(), output.getValue().finish(attributes(output.getKey(), warnings)));

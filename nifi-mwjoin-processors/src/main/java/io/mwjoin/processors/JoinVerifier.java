@@ -52,6 +52,9 @@ final class JoinVerifier {
                             .formatted(table.table(), keys, table.results().size()));
             verifyUniqueness(name + ": uniqueness", table, connections);
             verifyIndex(name + ": index", table);
+            if (table.request().where() != null) {
+                verifyFilter(name + ": filter on rows", table, connections);
+            }
             if (table.updated() != null) {
                 verifyUpdated(name + ": updated column", table, connections);
             }
@@ -83,6 +86,19 @@ final class JoinVerifier {
                         "No index guarantees one row for each key, and the search for a second one did not finish. "
                                 + e.getMessage());
             }
+        }
+    }
+
+    private void verifyFilter(String step, TableDescription table, Connections connections) {
+        try {
+            add(
+                    step,
+                    Outcome.SUCCESSFUL,
+                    TableSamples.anyRowPasses(connections, table)
+                            ? "A row passes it."
+                            : "No row passes it at present.");
+        } catch (TableException e) {
+            add(step, e.isOutage() ? Outcome.SKIPPED : Outcome.FAILED, String.valueOf(e.getMessage()));
         }
     }
 

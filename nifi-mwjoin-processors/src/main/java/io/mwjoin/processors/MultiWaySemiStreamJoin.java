@@ -63,7 +63,8 @@ import org.jspecify.annotations.Nullable;
             description = "On unmatched: for how many of the records the inner join NAME found no row."),
     @WritesAttribute(
             attribute = Routes.WARNING,
-            description = "Set when a key field is not in the input, or the writer's schema drops joined fields."),
+            description =
+                    "Set when a key field is not in the input, a key cannot be converted, or the writer's schema drops joined fields."),
     @WritesAttribute(attribute = LateRows.UNTIL, description = "On wait: when the wait for the rows is over."),
     @WritesAttribute(attribute = LateRows.FORMAT, description = "On wait: the version of the content's format."),
     @WritesAttribute(attribute = LateRows.SCHEMA, description = "On wait: the records' schema."),

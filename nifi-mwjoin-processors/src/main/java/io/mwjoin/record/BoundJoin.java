@@ -24,5 +24,10 @@ record BoundJoin(
     interface ValueSource {
         @Nullable
         Object read(Cursor cursor);
+
+        /** Whether a predicate of the path passes over this element, which is then no miss. */
+        default boolean excludes(Cursor cursor) {
+            return false;
+        }
     }
 }

@@ -8,15 +8,21 @@ import io.mwjoin.jdbc.Validity;
 import io.mwjoin.record.BoundJoin.ValueSource;
 import io.mwjoin.semistream.Match;
 import io.mwjoin.semistream.Tuple;
+import io.mwjoin.text.Names;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.apache.nifi.serialization.record.Record;
 import org.jspecify.annotations.Nullable;
 
 /** Where a walk through one record stands: at an element of each scope, and at a row of each join. One thread's. */
 final class Cursor {
+    /** By join. */
+    final Map<String, String> unconverted = new TreeMap<>();
+
     private final @Nullable Record[] elements;
     private final List<@Nullable Object @Nullable []> rows;
     private @Nullable Tuple<?> tuple;
@@ -84,18 +90,61 @@ final class Cursor {
     Object key(BoundJoin join) {
         List<Column> columns = join.result().table.keys();
         if (columns.size() == 1) {
-            return KeyValues.convert(columns.getFirst(), join.keys().getFirst().read(this));
+            return keyPart(join, 0);
         }
         Object[] parts = new Object[columns.size()];
         for (int part = 0; part < parts.length; part++) {
-            Object value =
-                    KeyValues.convert(columns.get(part), join.keys().get(part).read(this));
+            Object value = keyPart(join, part);
             if (value == null) {
                 return null;
             }
             parts[part] = value;
         }
         return List.of(parts);
+    }
+
+    private @Nullable Object keyPart(BoundJoin join, int part) {
+        Column column = join.result().table.keys().get(part);
+        Object value = join.keys().get(part).read(this);
+        Object key = KeyValues.convert(column, value);
+        if (key == null) {
+            noteUnconverted(join, join.result().definition.keys().get(part), value, column);
+        }
+        return key;
+    }
+
+    /** An empty cell is a null, and no surprise. */
+    private void noteUnconverted(BoundJoin join, KeyPath path, @Nullable Object value, Column column) {
+        if (value != null
+                && !unconverted.containsKey(join.result().name())
+                && !value.toString().isBlank()) {
+            unconverted.put(
+                    join.result().name(),
+                    "Join '%s': %s gives %s, which the column '%s' (%s) cannot hold, or which the reader may have rounded. Such values find no row. Correct them, or give the Record Reader a schema or a date format."
+                            .formatted(
+                                    join.result().name(),
+                                    path.text(),
+                                    Names.quote(value.toString()),
+                                    column.name(),
+                                    column.typeName()));
+        }
+    }
+
+    String describeKey(BoundJoin join) {
+        Object key = key(join);
+        return key == null ? "null" : KeyValues.describe(key);
+    }
+
+    boolean isExcluded(BoundJoin join) {
+        return join.keys().stream().anyMatch(part -> part.excludes(this));
+    }
+
+    /** What so many of the rows here take once they are unpacked. */
+    long unpackedBytes(BoundJoin join, int rows) {
+        Match match = match(join);
+        return rows
+                * (PackedRows.unpackedBytes(join.result().fetchedTypes.length)
+                        + match.data().length / Math.max(1, match.rowCount()));
     }
 
     /** The rows that the join gives here, or its default row. Its table must have answered. */
@@ -108,7 +157,7 @@ final class Cursor {
         List<@Nullable Object[]> found = match.rowCount() == 0 ? List.of() : unpack(join, match);
         if (found.size() > 1 && result.table.request().rows() == RowsPerKey.ONE) {
             throw new BadContentException(result.table.severalRows(
-                    KeyValues.describe(Objects.requireNonNull(key(join))),
+                    describeKey(join),
                     join.asOf() == null
                             ? ""
                             : " that is valid at " + join.asOf().read(this)));
@@ -141,6 +190,11 @@ final class Cursor {
         ValueSource asOf = join.asOf();
         Validity validity = asOf == null ? null : Validity.at(result.table, asOf.read(this));
         if (asOf != null && validity == null) {
+            noteUnconverted(
+                    join,
+                    Objects.requireNonNull(result.definition.asOf()),
+                    asOf.read(this),
+                    result.table.validity().getFirst());
             return List.of();
         }
         int most = result.table.request().rows() == RowsPerKey.FIRST ? 1 : match.rowCount();

@@ -4,8 +4,8 @@ import io.mwjoin.record.ScopeShape.Added;
 import io.mwjoin.record.ScopeShape.AllRows;
 import io.mwjoin.semistream.Tuple;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.nifi.serialization.record.MapRecord;
 import org.apache.nifi.serialization.record.Record;
@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * combinations in which an inner join finds nothing. If that leaves none for any element, the whole record is unmatched.
  */
 public final class Enricher {
+    /** In place of a value in which an inner join found nothing. */
+    private static final Object INCOMPLETE = new Object();
+
     private final EnrichmentPlan plan;
     private final Cursor cursor;
     /** By join: whether the combination being built lacks a row that it must have. */
@@ -27,10 +30,16 @@ public final class Enricher {
     private final boolean[] missed;
 
     private boolean lacksRow;
+    private final long mostBytes;
+
+    /** Of the rows in the arrays of the record that is being built. */
+    private long bytes;
 
     private final List<List<@Nullable Object[]>> arrays = new ArrayList<>();
 
-    public Enricher(EnrichmentPlan plan) {
+    /** One output record may take {@code mostBytes} of rows. */
+    public Enricher(EnrichmentPlan plan, long mostBytes) {
+        this.mostBytes = mostBytes;
         int joins = plan.keyFinders.size();
         this.plan = plan;
         this.cursor = new Cursor(plan.scopeCount, joins);
@@ -39,8 +48,9 @@ public final class Enricher {
         plan.keyFinders.forEach(finder -> arrays.add(List.of()));
     }
 
-    public EnrichmentPlan plan() {
-        return plan;
+    /** By join, a warning about the first value that could not be converted to its column's type. */
+    public Map<String, String> unconverted() {
+        return cursor.unconverted;
     }
 
     public void findKeys(Record record, Tuple<?> answers, int join, Consumer<Object> sink) {
@@ -65,9 +75,13 @@ public final class Enricher {
 
     /** Returns whether anything came out. If not, {@link #missed} says why. */
     public boolean enrich(Record record, Tuple<?> answers, Consumer<Record> output) {
-        Arrays.fill(missed, false);
+        boolean whole = true;
+        for (int join = 0; join < missed.length; join++) {
+            missed[join] = plan.neverMatches(join);
+            whole &= !missed[join];
+        }
         cursor.start(record, answers);
-        return expand(plan.shape, 0, true, output);
+        return expand(plan.shape, 0, whole, output);
     }
 
     /** Whether this inner join found no row for the last record. A join that starts at such a one is not to blame. */
@@ -86,7 +100,10 @@ public final class Enricher {
         JoinDefinition definition = join.result().definition;
         boolean orphaned = !whole && join.parents().stream().anyMatch(parent -> lacking[parent]);
         List<@Nullable Object[]> rows = orphaned ? List.of() : cursor.rowsOf(join);
-        lacking[number] = orphaned || (rows.isEmpty() && definition.inner());
+        lacking[number] = orphaned || (rows.isEmpty() && definition.inner() && !cursor.isExcluded(join));
+        if (shape.scope().parent != null && !rows.isEmpty()) {
+            charge(join, rows.size());
+        }
         missed[number] |= lacking[number] && !orphaned;
         if (rows.isEmpty() || definition.givesArray()) {
             arrays.set(number, rows);
@@ -101,39 +118,66 @@ public final class Enricher {
         return any;
     }
 
+    private void charge(BoundJoin join, int rows) {
+        bytes += cursor.unpackedBytes(join, rows);
+        if (bytes > mostBytes) {
+            throw new BadContentException(
+                    "%s: at key %s, the rows in one record's arrays take more than the %,d bytes that a record may have. Raise Memory Budget (a record gets a quarter of it), or fetch less with %s.columns or %4$s.where."
+                            .formatted(
+                                    join.result().table.subject(),
+                                    cursor.describeKey(join),
+                                    mostBytes,
+                                    join.result().name()));
+        }
+    }
+
     private boolean build(ScopeShape shape, boolean wholeSoFar, Consumer<Record> output) {
+        if (shape.scope().parent == null) {
+            bytes = 0;
+        }
         List<Added> added = shape.added();
         @Nullable Object[] values = new Object[added.size()];
         boolean whole = wholeSoFar;
         for (int index = 0; index < values.length; index++) {
-            switch (added.get(index)) {
-                case ScopeShape.FlatColumn flat ->
-                    values[index] = flat.output().convert(cursor.column(flat.join(), flat.column()));
-                case ScopeShape.NestedRow nested -> {
-                    @Nullable Object[] row = cursor.row(nested.join());
-                    values[index] = row == null ? null : nested.row().record(row);
-                }
-                case AllRows all -> {
-                    List<@Nullable Record> records = new ArrayList<>();
-                    whole &= buildRows(all, wholeSoFar, records);
-                    values[index] = all.asJson() ? JsonText.of(records) : records.toArray();
-                }
-                case ScopeShape.Child child -> {
-                    Scope scope = child.shape().scope();
-                    @Nullable Object[] elements = cursor.elementsOf(scope);
-                    List<@Nullable Record> records = new ArrayList<>();
-                    whole &= elements == null || buildElements(child.shape(), elements, wholeSoFar, records);
-                    values[index] = scope.kind == Scope.Kind.ELEMENTS && elements != null
-                            ? records.toArray()
-                            : records.isEmpty() ? null : records.getFirst();
-                }
-            }
+            values[index] = value(added.get(index), wholeSoFar);
+            whole &= values[index] != INCOMPLETE;
         }
         if (whole) {
             Record base = cursor.element(shape.scope());
             output.accept(new MapRecord(shape.schema(), new OverlayMap(base.toMap(), shape.layout(), values)));
         }
         return whole;
+    }
+
+    private @Nullable Object value(Added field, boolean whole) {
+        return switch (field) {
+            case ScopeShape.FlatColumn flat -> flat.output().convert(cursor.column(flat.join(), flat.column()));
+            case ScopeShape.NestedRow nested -> {
+                @Nullable Object[] row = cursor.row(nested.join());
+                yield row == null ? null : nested.row().record(row);
+            }
+            case AllRows all -> {
+                List<@Nullable Record> records = new ArrayList<>();
+                yield buildRows(all, whole, records) ? records.toArray() : INCOMPLETE;
+            }
+            case ScopeShape.Child child -> child(child.shape(), whole);
+            case ScopeShape.AsJson json -> {
+                Object records = value(json.records(), whole);
+                yield records == INCOMPLETE ? INCOMPLETE : JsonText.of(records);
+            }
+        };
+    }
+
+    private @Nullable Object child(ScopeShape shape, boolean whole) {
+        @Nullable Object[] elements = cursor.elementsOf(shape.scope());
+        if (elements == null) {
+            return null;
+        }
+        List<@Nullable Record> records = new ArrayList<>();
+        if (!buildElements(shape, elements, whole, records)) {
+            return INCOMPLETE;
+        }
+        return shape.scope().kind == Scope.Kind.ELEMENTS ? records.toArray() : records.getFirst();
     }
 
     private boolean buildRows(AllRows all, boolean whole, List<@Nullable Record> records) {

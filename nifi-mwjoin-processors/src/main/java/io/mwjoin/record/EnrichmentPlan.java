@@ -15,6 +15,7 @@ public final class EnrichmentPlan {
 
     final ScopeShape shape;
     private final List<String> warnings;
+    private final boolean[] neverMatches;
 
     /**
      * What a plan is made for.
@@ -31,8 +32,11 @@ public final class EnrichmentPlan {
     public EnrichmentPlan(JoinGraph graph, List<JoinResult> results, Subject subject, Consumer<String> valueWarnings) {
         PathBinder paths = new PathBinder(graph, results, subject.input());
         this.scopeCount = paths.scopeCount();
+        this.neverMatches = new boolean[results.size()];
         for (int number = 0; number < results.size(); number++) {
             BoundJoin join = paths.joins.get(number);
+            neverMatches[number] =
+                    join == null && results.get(number).definition.inner();
             keyFinders.add(join == null ? null : new KeyFinder(join, paths));
         }
         ShapeBuilder shapes = new ShapeBuilder(paths, subject.flat(), valueWarnings);
@@ -57,6 +61,11 @@ public final class EnrichmentPlan {
                 }
             }
         }
+    }
+
+    /** An inner join inside an array that the input lacks altogether. */
+    boolean neverMatches(int join) {
+        return neverMatches[join];
     }
 
     public RecordSchema outputSchema() {

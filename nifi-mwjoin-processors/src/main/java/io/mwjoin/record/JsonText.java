@@ -5,13 +5,13 @@ import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.nifi.serialization.record.Record;
 import org.jspecify.annotations.Nullable;
 
-/** A join's rows as a JSON array, for a CSV cell. */
+/** Records as JSON, for a CSV cell. */
 final class JsonText {
     private static final ObjectMapper JSON = JsonMapper.builder()
             .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
@@ -19,15 +19,18 @@ final class JsonText {
 
     private JsonText() {}
 
-    static String of(List<@Nullable Record> rows) {
+    static @Nullable String of(@Nullable Object records) {
         try {
-            return JSON.writeValueAsString(rows.stream().map(JsonText::plain).toList());
+            return records == null ? null : JSON.writeValueAsString(plain(records));
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     private static @Nullable Object plain(@Nullable Object value) {
+        if (value instanceof Object[] elements) {
+            return Arrays.stream(elements).map(JsonText::plain).toList();
+        }
         if (!(value instanceof Record record)) {
             return value;
         }

@@ -13,9 +13,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.serialization.record.Record;
 import org.apache.nifi.serialization.record.RecordField;
 import org.apache.nifi.serialization.record.RecordSchema;
+import org.apache.nifi.serialization.record.type.ArrayDataType;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves the joins' paths against one input schema, into a tree of scopes. */
@@ -87,11 +89,13 @@ final class PathBinder {
                         && join.result().name().equals(step.name()))
                 .findFirst();
         String field = rows.isPresent() ? step.name() : keyField(reader, parent, step, path);
-        RecordSchema schema =
-                rows.isPresent() ? Schemas.EMPTY : field == null ? null : Schemas.childOf(parent.schema, field);
-        if (field == null || schema == null) {
+        if (field == null) {
             return null;
         }
+        // Inference cannot tell an array that is always empty or null from one of text. Its values will.
+        RecordSchema schema = rows.isPresent()
+                ? Schemas.EMPTY
+                : Objects.requireNonNullElse(Schemas.childOf(parent.schema, field), Schemas.EMPTY);
         for (Scope child : parent.children) {
             if (child.field.equals(field)) {
                 return child;
@@ -120,7 +124,11 @@ final class PathBinder {
             int column = results.get(join)
                     .indexOf(reference.getLast().name(), results.get(reader).name(), "the path " + path.text());
             columnsRead.computeIfAbsent(join, unused -> new HashSet<>()).add(column);
-            return cursor -> cursor.column(join, column);
+            // SQL compares a CHAR without its padding.
+            return results.get(join).column(column).isPadded()
+                    ? cursor ->
+                            cursor.column(join, column) instanceof String text ? StringUtils.stripEnd(text, " ") : null
+                    : cursor -> cursor.column(join, column);
         }
         List<Step> array = JoinGraph.throughLastArray(reference);
         Scope scope = Objects.requireNonNull(scopeAt(reader, array, path));
@@ -132,14 +140,21 @@ final class PathBinder {
         List<String> fields = new ArrayList<>();
         RecordSchema schema = scope.schema;
         for (Step step : steps) {
-            String field = schema == null
-                    ? null
-                    : fields.isEmpty() ? keyField(reader, scope, step, path) : field(reader, schema, step, path);
-            if (schema == null || field == null) {
+            String field = fields.isEmpty() ? keyField(reader, scope, step, path) : field(reader, schema, step, path);
+            if (field == null) {
                 return null;
             }
             fields.add(field);
-            schema = Schemas.childOf(schema, field);
+            if (fields.size() < steps.size()) {
+                RecordSchema child = Schemas.childOf(schema, field);
+                if (child == null || schema.getDataType(field).orElse(null) instanceof ArrayDataType) {
+                    warnings.add(
+                            "Join '%s' reads %s, but the field '%s' holds no single record. Check the path; an array is written as %3$s[*]."
+                                    .formatted(results.get(reader).name(), path.text(), field));
+                    return null;
+                }
+                schema = child;
+            }
         }
         return fields.toArray(String[]::new);
     }
@@ -153,10 +168,11 @@ final class PathBinder {
     }
 
     private @Nullable String keyField(int reader, Scope scope, Step step, KeyPath path) {
-        String field = field(reader, scope.schema, step, path);
+        boolean holdsNoRecords = scope != root && scope.schema.getFieldCount() == 0;
+        String field = holdsNoRecords ? null : field(reader, scope.schema, step, path);
         if (field != null) {
             scope.keyFields.putIfAbsent(
-                    field, new Scope.KeyUse(results.get(reader).name(), path.text()));
+                    field, new Scope.KeyUse(results.get(reader).name(), path.text(), field.equals(step.name())));
         }
         return field;
     }

@@ -21,10 +21,13 @@ import org.jspecify.annotations.Nullable;
 record PathExpression(String join, KeyPath path, List<ValueSource> references) implements ValueSource {
 
     @Override
-    public @Nullable Object read(Cursor cursor) {
-        List<FieldValue> selected;
+    public boolean excludes(Cursor cursor) {
+        return path.text().contains("[*][") && select(cursor).isEmpty();
+    }
+
+    private List<FieldValue> select(Cursor cursor) {
         try {
-            selected = Objects.requireNonNull(path.expression())
+            return Objects.requireNonNull(path.expression())
                     .evaluate(references.isEmpty() ? cursor.record() : arguments(cursor))
                     .getSelectedFields()
                     .limit(2)
@@ -34,6 +37,11 @@ record PathExpression(String join, KeyPath path, List<ValueSource> references) i
                     "Join '%s': %s cannot be evaluated on a record (%s). Correct the record or the path."
                             .formatted(join, path.text(), e));
         }
+    }
+
+    @Override
+    public @Nullable Object read(Cursor cursor) {
+        List<FieldValue> selected = select(cursor);
         if (selected.size() > 1) {
             throw new BadContentException(
                     "Join '%s': %s selects several values in one record. To join each element of an array, write it as in /items[*]/id."

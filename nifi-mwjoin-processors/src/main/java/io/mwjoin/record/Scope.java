@@ -35,7 +35,8 @@ final class Scope {
     /** The input's fields here that hold keys, each with a reader and its path. */
     final Map<String, KeyUse> keyFields = new HashMap<>();
 
-    record KeyUse(String join, String path) {}
+    /** {@code exact} is false where the input spells the field otherwise than the path. */
+    record KeyUse(String join, String path, boolean exact) {}
 
     Scope(int number, Kind kind, @Nullable Scope parent, String field, int rowsOf, RecordSchema schema) {
         this.number = number;

@@ -24,7 +24,10 @@ record ScopeShape(Scope scope, RecordSchema schema, OverlayMap.Layout layout, Li
     record NestedRow(int join, RowShape row) implements Added {}
 
     /** All of a join's rows, each with the results of the joins that start at it, if there are any. */
-    record AllRows(BoundJoin join, RowShape row, @Nullable ScopeShape inner, boolean asJson) implements Added {}
+    record AllRows(BoundJoin join, RowShape row, @Nullable ScopeShape inner) implements Added {}
+
+    /** Records as JSON text, for a CSV cell. */
+    record AsJson(Added records) implements Added {}
 
     /** An input field with results further down. */
     record Child(ScopeShape shape) implements Added {}

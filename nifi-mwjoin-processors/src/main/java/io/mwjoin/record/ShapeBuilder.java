@@ -35,7 +35,15 @@ final class ShapeBuilder {
 
     /** Where a scope is written to: {@code declared} is the writer's own schema there, if it does not inherit ours. */
     record Target(WriterTraits writer, @Nullable RecordSchema declared, String path) {
+        boolean inCsvRow() {
+            return writer.isCsv() && path.isEmpty();
+        }
+
+        /** A CSV cell cannot hold records, and the writer would print Java's toString(). So they go as JSON text. */
         Target child(String field) {
+            if (writer.isCsv()) {
+                return new Target(writer.withoutFormats(), null, path + "/" + field);
+            }
             return new Target(
                     writer,
                     declared == null
@@ -46,12 +54,12 @@ final class ShapeBuilder {
     }
 
     ScopeShape build(Scope scope, RecordSchema base, Target target) {
-        Fields fields = new Fields(scope);
+        Fields fields = new Fields(scope, target);
         for (Scope child : scope.children) {
             if (child.kind != Scope.Kind.ROWS) {
                 ScopeShape shape = build(child, child.schema, target.child(child.field));
                 DataType record = RecordFieldType.RECORD.getRecordDataType(shape.schema());
-                fields.put(
+                fields.putRecords(
                         child.field,
                         child.kind == Scope.Kind.ELEMENTS ? arrayOf(record) : record,
                         new ScopeShape.Child(shape));
@@ -65,8 +73,8 @@ final class ShapeBuilder {
                 addColumns(join, target, fields);
             } else {
                 RowShape row = row(join, target.child(name));
-                fields.add(
-                        join,
+                fields.requireFree(join, name);
+                fields.putRecords(
                         name,
                         RecordFieldType.RECORD.getRecordDataType(row.schema()),
                         new ScopeShape.NestedRow(join.number(), row));
@@ -88,21 +96,15 @@ final class ShapeBuilder {
                     && Names.find(name, Set.of(join.keyFields().get(part))).isPresent();
             if (!isTheKeyItself) {
                 ColumnOutput output = column(join, column, name, target);
-                fields.add(join, name, output.type(), new ScopeShape.FlatColumn(join.number(), column, output));
+                fields.requireFree(join, name);
+                fields.put(name, output.type(), new ScopeShape.FlatColumn(join.number(), column, output));
             }
         }
     }
 
     private void addArray(BoundJoin join, Target outer, Fields fields) {
         String name = join.result().name();
-        // A CSV cell cannot hold records, and the writer would print Java's toString().
-        boolean asJson = outer.writer().isCsv();
-        Target target = asJson ? new Target(outer.writer().withoutFormats(), null, "") : outer.child(name);
-        if (asJson
-                && outer.declared() != null
-                && outer.declared().getField(name).isEmpty()) {
-            dropped.add(outer.path() + "/" + name);
-        }
+        Target target = outer.child(name);
         RowShape row = row(join, target);
         ScopeShape inner = join.scope().children.stream()
                 .filter(child -> child.rowsOf == join.number())
@@ -111,11 +113,8 @@ final class ShapeBuilder {
                 .orElse(null);
         DataType records =
                 arrayOf(RecordFieldType.RECORD.getRecordDataType(inner == null ? row.schema() : inner.schema()));
-        fields.add(
-                join,
-                name,
-                asJson ? RecordFieldType.STRING.getDataType() : records,
-                new ScopeShape.AllRows(join, row, inner, asJson));
+        fields.requireFree(join, name);
+        fields.putRecords(name, records, new ScopeShape.AllRows(join, row, inner));
     }
 
     private RowShape row(BoundJoin join, Target target) {
@@ -153,19 +152,23 @@ final class ShapeBuilder {
     }
 
     /** The fields that one scope adds or replaces. */
-    private static final class Fields {
+    private final class Fields {
         final Map<String, DataType> types = new LinkedHashMap<>();
         final List<Added> added = new ArrayList<>();
         private final Scope scope;
 
-        Fields(Scope scope) {
+        private final Target target;
+
+        Fields(Scope scope, Target target) {
             this.scope = scope;
+            this.target = target;
         }
 
-        void add(BoundJoin join, String name, DataType type, Added source) {
+        void requireFree(BoundJoin join, String name) {
             Scope.KeyUse key = scope.keyFields.get(name);
             if (key != null) {
-                throw JoinGraph.hidesKey(join.result().name(), name, key.join(), key.path());
+                BadJoinException clash = JoinGraph.hidesKey(join.result().name(), name, key.join(), key.path());
+                throw key.exact() ? clash : new BadContentException(String.valueOf(clash.getMessage()));
             }
             if (types.containsKey(name)) {
                 throw new BadJoinException(
@@ -173,7 +176,19 @@ final class ShapeBuilder {
                         "another join also gives a field called '" + name
                                 + "'. Rename one of them, or alias the column.");
             }
-            put(name, type, source);
+        }
+
+        void putRecords(String name, DataType type, Added source) {
+            boolean asJson = target.inCsvRow();
+            if (asJson
+                    && target.declared() != null
+                    && target.declared().getField(name).isEmpty()) {
+                dropped.add(target.path() + "/" + name);
+            }
+            put(
+                    name,
+                    asJson ? RecordFieldType.STRING.getDataType() : type,
+                    asJson ? new ScopeShape.AsJson(source) : source);
         }
 
         void put(String name, DataType type, Added source) {

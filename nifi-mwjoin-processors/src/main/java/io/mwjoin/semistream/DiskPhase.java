@@ -35,8 +35,8 @@ final class DiskPhase implements Runnable {
 
     /** Requests up to this arrival hold a window up. */
     private long neededThrough;
-    /** For each stalled window, the keys of its oldest tuple: all that is fetched while memory is overdrawn. */
-    private final Map<Inbox, List<Object>> urgentKeys = new HashMap<>();
+    /** For each stalled window, the lookup of its oldest tuple: all that is answered while memory is overdrawn. */
+    private final Map<Inbox, Lookup> urgent = new HashMap<>();
 
     private TableStatistics.Queries queries = TableStatistics.Queries.NONE;
     /** When the refreshes that are queued have waited long enough for company. */
@@ -94,16 +94,16 @@ final class DiskPhase implements Runnable {
     }
 
     /** Asks for everything queued so far without waiting for a full list. */
-    synchronized void hurry(Inbox inbox, List<Object> keysOfOldestTuple) {
+    synchronized void hurry(Inbox inbox, @Nullable Lookup ofOldestTuple) {
         neededThrough = waiting.lastArrival();
-        urgentKeys.put(inbox, keysOfOldestTuple);
+        urgent.compute(inbox, (same, earlier) -> ofOldestTuple);
         if (waiting.queued() > 0) {
             notifyAll();
         }
     }
 
     synchronized void leave(Inbox inbox, boolean stillWaiting) {
-        urgentKeys.remove(inbox);
+        urgent.remove(inbox);
         if (stillWaiting) {
             waiting.withdraw(inbox);
         }
@@ -150,14 +150,26 @@ final class DiskPhase implements Runnable {
     }
 
     private @Nullable Plan urgentPlan() {
-        List<Request> urgent = urgentKeys.values().stream()
-                .flatMap(List::stream)
-                .distinct()
-                .map(waiting::queuedRequest)
-                .filter(Objects::nonNull)
-                .limit(planner.fullList())
-                .toList();
-        return urgent.isEmpty() ? null : new KeyList(urgent, true);
+        List<Request> uncached = new ArrayList<>();
+        for (Lookup lookup : urgent.values()) {
+            for (Object key : lookup.missedKeys) {
+                Request request = waiting.queuedRequest(key);
+                if (request != null && request.waiters.contains(lookup)) {
+                    Match cached = cache.recheck(key, lookup.tuple.greatestAge);
+                    if (cached == null) {
+                        uncached.add(request);
+                    } else {
+                        waiting.take(List.of(request));
+                        waiting.settle(request, lookup::equals);
+                        deliver(List.of(request), List.of(cached));
+                    }
+                }
+            }
+        }
+        return uncached.isEmpty()
+                ? null
+                : new KeyList(
+                        uncached.stream().distinct().limit(planner.fullList()).toList(), true);
     }
 
     private void execute(Plan plan) {
@@ -259,10 +271,8 @@ final class DiskPhase implements Runnable {
         synchronized (this) {
             for (Request request : answered) {
                 if (rationed) {
-                    // Or a window that lags would pile up every row that a faster one asks for.
-                    waiting.settle(
-                            request,
-                            inbox -> urgentKeys.getOrDefault(inbox, List.of()).contains(request.key));
+                    // Or the rows would pile up in later tuples with the same keys.
+                    waiting.settle(request, urgent::containsValue);
                 } else {
                     waiting.settle(request);
                 }

@@ -17,7 +17,7 @@ final class FetchPlanner {
         List<Request> requests();
     }
 
-    /** The answers of a {@code rationed} list go only to the windows that they hold up. */
+    /** The answers of a {@code rationed} list go only to the tuples that hold a window up. */
     record KeyList(List<Request> requests, boolean rationed) implements Plan {}
 
     /** A page also settles any request in its range that had arrived by {@code lastArrival}. */

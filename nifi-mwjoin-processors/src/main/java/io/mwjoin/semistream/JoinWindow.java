@@ -102,7 +102,7 @@ public final class JoinWindow<T> implements AutoCloseable {
         for (Stage stage : stages) {
             if (oldest.slots[stage.table()] instanceof Lookup lookup && lookup.submitted && !lookup.hurried) {
                 lookup.hurried = true;
-                stage.disk().hurry(inbox, lookup.missedKeys);
+                stage.disk().hurry(inbox, lookup);
             }
         }
     }
@@ -114,8 +114,7 @@ public final class JoinWindow<T> implements AutoCloseable {
     public boolean await(Duration atMost) throws InterruptedException {
         Tuple<T> oldest = tuples.getFirst();
         for (Stage stage : stages) {
-            stage.disk()
-                    .hurry(inbox, oldest.slots[stage.table()] instanceof Lookup lookup ? lookup.missedKeys : List.of());
+            stage.disk().hurry(inbox, oldest.slots[stage.table()] instanceof Lookup lookup ? lookup : null);
         }
         boolean answered = inbox.await(atMost.toNanos());
         if (Thread.interrupted()) {

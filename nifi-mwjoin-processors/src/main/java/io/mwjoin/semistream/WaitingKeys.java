@@ -123,13 +123,11 @@ final class WaitingKeys {
         forget(request);
     }
 
-    /** Ends a taken request for the windows that are {@code served}, and queues its key again for the others. */
-    void settle(Request request, Predicate<Inbox> served) {
+    /** Ends a taken request for the waiters that are {@code served}, and queues its key again for the others. */
+    void settle(Request request, Predicate<Lookup> served) {
         forget(request);
-        List<Lookup> others = request.waiters.stream()
-                .filter(waiter -> !served.test(waiter.inbox))
-                .toList();
-        request.waiters.removeIf(waiter -> !served.test(waiter.inbox));
+        List<Lookup> others = request.waiters.stream().filter(served.negate()).toList();
+        request.waiters.removeIf(served.negate());
         others.forEach(waiter -> add(request.key, waiter));
     }
 

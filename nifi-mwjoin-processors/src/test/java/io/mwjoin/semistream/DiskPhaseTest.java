@@ -205,6 +205,23 @@ class DiskPhaseTest {
     }
 
     @Test
+    void wideRowsDoNotPileUpInLaterRecordsWithTheSameKeys() throws Exception {
+        table = FakeTable.of("r", 500);
+        table.rows.replaceAll((key, row) -> row.repeat(10_000));
+        start(FetchMethod.KEYS, 4 << 20, OptionalInt.empty(), OptionalInt.empty());
+        List<Long> held = new ArrayList<>();
+        table.afterReading = () -> held.add(engine.windowBytes());
+        assertThat(Streams.join(
+                        engine,
+                        LongStream.range(0, 1_000)
+                                .map(number -> 1 + number % 500)
+                                .toArray()))
+                .endsWith(table.rows.get(500L))
+                .doesNotContainNull();
+        assertThat(held).allSatisfy(bytes -> assertThat(bytes).isLessThan(2 << 20));
+    }
+
+    @Test
     void closingTheEngineEndsAWindowThatWaits() throws Exception {
         table.gated();
         start(FetchMethod.KEYS);
