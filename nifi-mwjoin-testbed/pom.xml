@@ -102,7 +102,6 @@
       <groupId>io.mwjoin</groupId>
       <artifactId>nifi-mwjoin-processors</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.mwjoin</groupId>
@@ -114,27 +113,22 @@
     <dependency>
       <groupId>org.apache.nifi</groupId>
       <artifactId>nifi-api</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>
       <artifactId>nifi-utils</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>
       <artifactId>nifi-record</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>
       <artifactId>nifi-record-serialization-service-api</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>
       <artifactId>nifi-dbcp-service-api</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>
@@ -154,7 +148,6 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-dbcp2</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

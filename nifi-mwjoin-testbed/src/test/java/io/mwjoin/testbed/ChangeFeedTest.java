@@ -150,4 +150,15 @@ class ChangeFeedTest extends OnEveryDatabase {
         assertThat(runner("t = /k\nt.updated.column = changed").verify().get("t: updated column"))
                 .contains("FAILED", "Create an index");
     }
+
+    @Test
+    void aStampInTheFutureDoesNotHideLaterWrites() throws Exception {
+        database.sql(
+                "CREATE TABLE t (id INT PRIMARY KEY, v INT, changed %s);\nINSERT INTO t VALUES (1, 0, NULL), (2, 0, LOCALTIMESTAMP + INTERVAL '1' HOUR)"
+                        .formatted(pick("DATETIME", "TIMESTAMP", "TIMESTAMP")));
+        watch("changed");
+        assertThat(after(14)).isEqualTo(Changes.NONE);
+        database.sql("UPDATE t SET changed = LOCALTIMESTAMP + INTERVAL '1' SECOND WHERE id = 1");
+        assertThat(after(1)).isEqualTo(keys(1L));
+    }
 }

@@ -9,11 +9,15 @@ import io.mwjoin.testbed.network.TcpProxy;
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
 import io.mwjoin.testbed.nifi.NifiCluster;
+import io.mwjoin.testbed.nifi.NifiServer;
 import io.mwjoin.testbed.workload.PaperTable;
 import io.mwjoin.testbed.workload.SalesStream;
 import io.mwjoin.testbed.workload.ZipfKeys;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,6 +32,8 @@ import org.junit.jupiter.api.TestMethodOrder;
 /** Two real nodes. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ClusterSystemTest {
+    private static final int SAMPLE = 1_000_000;
+
     private static NifiCluster cluster;
 
     @BeforeAll
@@ -54,64 +60,70 @@ class ClusterSystemTest {
                 table.create(connection);
             }
         }
-        double spread = customerHitRate(database, tables, "ROUND_ROBIN");
-        assertThat(customerHitRate(database, tables, "PARTITION_BY_ATTRIBUTE")).isGreaterThan(spread + 0.02);
+        double spread = customerHitRate(database, tables, false);
+        assertThat(customerHitRate(database, tables, true)).isBetween(spread + 0.02, 1.0);
     }
 
-    private static double customerHitRate(JdbcAddress database, List<PaperTable> tables, String balancing)
+    /** Each node has its own inbox, because in this NiFi Partition by attribute leaves the last node of a cluster idle. */
+    private static double customerHitRate(JdbcAddress database, List<PaperTable> tables, boolean partitioned)
             throws Exception {
+        List<NifiServer> nodes = List.of(cluster.first, cluster.second);
+        for (NifiServer node : nodes) {
+            Files.createDirectories(node.home().resolve("inbox"));
+        }
         try (FolderFlow flow = Warehouse.flow(cluster.client(), database)) {
-            flow.source.configure(Map.of("executionNode", "PRIMARY"));
-            FlowProcessor previous = flow.source;
-            if (!balancing.equals("ROUND_ROBIN")) {
-                previous = flow.group
-                        .processor(
-                                FolderFlow.STANDARD + "PartitionRecord",
-                                Map.of(
-                                        "record-reader",
-                                        flow.reader,
-                                        "record-writer",
-                                        flow.writer,
-                                        "bucket",
-                                        "substring(hash(/customer_id, 'MD5'), 0, 2)"))
-                        .configure(Map.of("autoTerminatedRelationships", List.of("original", "failure")));
-                flow.group.connect(flow.source, "success", previous);
-            }
-            FlowProcessor join = flow.join(
-                    previous, Map.of("customer", "/customer_id", "product", "/product_id", "Memory Budget", "32 MB"));
-            flow.queue("input")
-                    .configure(Map.of("loadBalanceStrategy", balancing, "loadBalancePartitionAttribute", "bucket"));
+            flow.source.set(Map.of("Input Directory", "inbox"));
+            FlowProcessor join =
+                    flow.join(Map.of("customer", "/customer_id", "product", "/product_id", "Memory Budget", "32 MB"));
             flow.group.start();
-
             Map<String, List<Long>> before = Map.of();
             for (int pass = 0; pass < 2; pass++) {
                 before = figures(join);
-                SalesStream sales = new SalesStream(tables, 1_000_000, 1, ZipfKeys.Placement.SCATTERED, pass);
-                flow.send(sales, 100_000);
-                Warehouse.awaitExactly(flow, sales);
-                flow.clear("success");
-                long records = 1_000_000L * (pass + 1);
+                for (int node = 0; node < 2; node++) {
+                    run(flow, nodes.get(node), share(tables, pass, node, partitioned));
+                }
+                long records = (long) SAMPLE * (pass + 1);
                 Eventually.holds(() -> assertThat(join.localStates("records").stream()
                                 .mapToLong(Long::parseLong)
                                 .sum())
                         .isEqualTo(records));
             }
             Map<String, List<Long>> gain = figures(join);
-            for (Map.Entry<String, List<Long>> figure : before.entrySet()) {
-                gain.compute(
-                        figure.getKey(),
-                        (name, now) -> List.of(
-                                now.get(0) - figure.getValue().get(0),
-                                now.get(1) - figure.getValue().get(1)));
-            }
-            System.out.printf("%s, by node: %s%n", balancing, gain);
-            return IntStream.range(0, 2)
-                    .mapToDouble(
-                            node -> (double) gain.get("customer.cache.hits").get(node)
-                                    / gain.get("records").get(node))
-                    .average()
-                    .orElseThrow();
+            before.forEach((name, then) ->
+                    gain.compute(name, (same, now) -> List.of(now.get(0) - then.get(0), now.get(1) - then.get(1))));
+            System.out.printf("%s, by node: %s%n", partitioned ? "Partitioned" : "Spread", gain);
+            assertThat(gain.get("records")).allMatch(records -> records > SAMPLE / 3);
+            return gain.get("customer.cache.hits").stream()
+                            .mapToDouble(hits -> hits)
+                            .sum()
+                    / SAMPLE;
         }
+    }
+
+    private static SalesStream share(List<PaperTable> tables, int pass, int node, boolean partitioned) {
+        ZipfKeys customers = new ZipfKeys(tables.getFirst().size(), 1, ZipfKeys.Placement.SCATTERED, pass);
+        int[] all = IntStream.generate(customers).limit(SAMPLE).toArray();
+        int[] own = IntStream.range(0, SAMPLE)
+                .filter(sale -> (partitioned ? all[sale] : sale) % 2 == node)
+                .map(sale -> all[sale])
+                .toArray();
+        return new SalesStream(
+                tables,
+                own.length,
+                table -> table == 0
+                        ? Arrays.stream(own).iterator()::nextInt
+                        : new ZipfKeys(
+                                tables.get(table).size(), 1, ZipfKeys.Placement.SCATTERED, 10 + 2 * pass + node));
+    }
+
+    private static void run(FolderFlow flow, NifiServer node, SalesStream sales) throws Exception {
+        List<Path> files = sales.write(node.home(), 100_000);
+        for (Path file : files) {
+            Files.move(file, node.home().resolve("inbox").resolve(file.getFileName()));
+        }
+        Eventually.holds(() -> assertThat(flow.output("success")).hasSameSizeAs(files));
+        Warehouse.awaitExactly(flow, sales);
+        flow.clear("success");
     }
 
     private static Map<String, List<Long>> figures(FlowProcessor join) {

@@ -129,7 +129,8 @@ class MemorySystemTest {
                         + ");\nINSERT INTO t SELECT n, REPEAT('x', 1048576) FROM number WHERE n < 150",
                 Map.of());
         send(2, 150, number -> key(number % 150));
-        assertPeakIsWithinBudget("Rows of 1 MB on " + kind, 0.5, 300);
+        // Lower, because the histogram leaves out the rest of the regions that G1 gives to each such row.
+        assertPeakIsWithinBudget("Rows of 1 MB on " + kind, 0.3, 300);
     }
 
     @Test

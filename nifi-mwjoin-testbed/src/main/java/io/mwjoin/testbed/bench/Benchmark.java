@@ -1,111 +1,125 @@
 package io.mwjoin.testbed.bench;
 
-import io.mwjoin.testbed.database.DatabaseServer;
 import io.mwjoin.testbed.database.JdbcAddress;
-import io.mwjoin.testbed.database.Product;
-import io.mwjoin.testbed.nifi.FolderFlow;
 import io.mwjoin.testbed.nifi.NifiServer;
-import io.mwjoin.testbed.system.Folders;
-import io.mwjoin.testbed.system.Machine;
-import io.mwjoin.testbed.workload.PaperTable;
-import io.mwjoin.testbed.workload.SalesStream;
-import io.mwjoin.testbed.workload.ZipfKeys;
-import java.io.IOException;
+import io.mwjoin.testbed.system.Project;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.EnumMap;
+import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Runs the contenders in turn, in one NiFi on one MySQL, and checks every record that each of them writes. */
+/** The command line of {@code bin/bench}. */
 public final class Benchmark {
-    private static final List<PaperTable> TABLES =
-            List.of(new PaperTable("customer", 1_000_000), new PaperTable("product", 1_000_000));
-    private static final int RECORDS = 500_000;
-    private static final int RECORDS_PER_FILE = 10_000;
-    private static final int PASSES = 5;
+    private static final int HEAP_MEGABYTES = 4096;
+    private static final String LATENCY = "latency";
+    private static final String PAPER = "paper";
 
-    private Benchmark() {}
+    private final List<String> cases = new ArrayList<>();
+    private final Path folder = Project.root().resolve("target/bench");
+    private final Set<Contender.Kind> flows = EnumSet.allOf(Contender.Kind.class);
+    private boolean quick;
+    private int passes;
+
+    private Benchmark(List<String> arguments) {
+        for (String argument : arguments) {
+            if (argument.equals("--quick")) {
+                quick = true;
+            } else if (argument.matches("--passes=[1-9]\\d?")) {
+                passes = Integer.parseInt(argument.substring("--passes=".length()));
+            } else if (argument.startsWith("--flows=")) {
+                flows.removeIf(kind -> !List.of(argument.split("[=,]", -1)).contains(kind.name()));
+            } else if (allCases().contains(argument)) {
+                cases.add(argument);
+            } else {
+                System.err.printf(
+                        "Usage: bin/bench [--quick] [--passes=N] [--flows=FLOW,...] [CASE...]%nFlows: %s%nCases: %s%n",
+                        Arrays.stream(Contender.Kind.values()).map(Enum::name).collect(Collectors.joining(" ")),
+                        String.join(" ", allCases()));
+                System.exit(2);
+            }
+        }
+        if (cases.isEmpty()) {
+            cases.addAll(quick ? List.of(Sweep.STANDARD.name(), LATENCY) : allCases());
+        }
+    }
+
+    private static List<String> allCases() {
+        return Stream.concat(Sweep.workloads().stream().map(Workload::name), Stream.of(LATENCY, PAPER))
+                .toList();
+    }
 
     public static void main(String[] arguments) throws Exception {
-        System.out.println("Starting MySQL and NiFi, and loading two tables of 1,000,000 rows");
-        try (DatabaseServer mysql = DatabaseServer.start(Product.MYSQL, 1024);
-                NifiServer nifi = NifiServer.launch(2048)) {
-            JdbcAddress database = mysql.newDatabase();
-            try (Connection connection = database.connect()) {
-                for (PaperTable table : TABLES) {
-                    table.create(connection);
+        new Benchmark(List.of(arguments)).run();
+    }
+
+    private void run() throws Exception {
+        Files.createDirectories(folder);
+        System.out.printf("%d cores, Java %s%n", Runtime.getRuntime().availableProcessors(), Runtime.version());
+        try (Warehouses warehouses = new Warehouses()) {
+            if (!List.of(PAPER).containsAll(cases)) {
+                try (NifiServer nifi = NifiServer.launchWithRig(HEAP_MEGABYTES).awaitReady()) {
+                    nifi.client()
+                            .change(
+                                    "/controller/config",
+                                    "",
+                                    Map.of("component", Map.of("maxTimerDrivenThreadCount", 64)));
+                    runInNifi(nifi, warehouses);
                 }
             }
-            nifi.awaitReady();
-            Map<Contender, FolderFlow> flows = new EnumMap<>(Contender.class);
-            for (Contender contender : Contender.values()) {
-                FolderFlow flow = new FolderFlow(
-                        nifi.client(), contender.name(), database, FolderFlow.Format.AVRO, FolderFlow.Format.AVRO);
-                contender.build(flow, TABLES);
-                flow.group.start();
-                flows.put(contender, flow);
-            }
-            report(measure(flows));
-        }
-    }
-
-    private static Map<Contender, List<Double>> measure(Map<Contender, FolderFlow> flows) throws Exception {
-        Map<Contender, List<Double>> rates = new EnumMap<>(Contender.class);
-        Path staging = Folders.scratch("bench");
-        for (int pass = 0; pass <= PASSES; pass++) {
-            SalesStream sales = new SalesStream(TABLES, RECORDS, 1, ZipfKeys.Placement.SCATTERED, pass);
-            for (Map.Entry<Contender, FolderFlow> flow : flows.entrySet()) {
-                double rate = run(flow.getValue(), sales, staging);
-                System.out.printf(
-                        "%-8s %-56s %,9.0f records/s, output right%n",
-                        pass == 0 ? "warm-up" : "pass " + pass, flow.getKey().label, rate);
-                if (pass > 0) {
-                    rates.computeIfAbsent(flow.getKey(), contender -> new ArrayList<>())
-                            .add(rate);
-                }
+            if (announce(PAPER)) {
+                new PaperExperiment(warehouses, passes(3)).run(folder);
             }
         }
-        return rates;
+        System.out.printf("%nThe figures and charts are in %s%n", folder);
     }
 
-    /** Timed from the first file entering the inbox to the last one reaching the outbox. */
-    private static double run(FolderFlow flow, SalesStream sales, Path staging) throws Exception {
-        List<Path> files = sales.write(staging, RECORDS_PER_FILE);
-        long start = System.nanoTime();
-        for (Path file : files) {
-            flow.send(file);
-        }
-        Machine.await("the output", Duration.ofMinutes(10), Duration.ofMillis(20), () -> {
-            if (!flow.output("failure").isEmpty()) {
-                throw new IOException("A FlowFile failed: " + flow.group.bulletins());
+    private void runInNifi(NifiServer nifi, Warehouses warehouses) throws Exception {
+        Report report = new Report(folder);
+        for (Workload workload : Sweep.workloads()) {
+            if (announce(workload.name())) {
+                JdbcAddress database = warehouses.with(workload.product(), workload.paperTables());
+                List<Contender> contenders = (quick ? Contender.few() : Contender.of(workload))
+                        .stream().filter(each -> flows.contains(each.kind())).toList();
+                System.out.println("  records/s of: "
+                        + contenders.stream().map(Contender::label).collect(Collectors.joining("; ")));
+                report.add(new Race(nifi, workload, database)
+                        .run(contenders, passes(workload.equals(Sweep.STANDARD) && !quick ? 5 : 3)));
             }
-            return flow.output("success").size() == files.size();
-        });
-        double seconds = (System.nanoTime() - start) / 1e9;
-        sales.check(flow.output("success"));
-        flow.clear("success");
-        return RECORDS / seconds;
+        }
+        if (announce(LATENCY)) {
+            Samples millis = Latency.measure(nifi, warehouses);
+            String figures = String.format(
+                    Locale.ROOT,
+                    "%d,%.1f,%.1f,%.1f",
+                    millis.values().size(),
+                    millis.median(),
+                    millis.percentile(99),
+                    millis.most());
+            Files.write(folder.resolve("latency.csv"), List.of("flowfiles,median_ms,p99_ms,most_ms", figures));
+            System.out.printf(
+                    "  median %.1f ms, 99th percentile %.1f ms, target 50 ms%n",
+                    millis.median(), millis.percentile(99));
+        }
+        report.printTargets();
     }
 
-    private static void report(Map<Contender, List<Double>> rates) {
-        System.out.printf(
-                "%nMedian of %d passes of %,d records, on %d cores:%n",
-                PASSES, RECORDS, Runtime.getRuntime().availableProcessors());
-        double chain = median(rates.getOrDefault(Contender.TUNED_CHAIN, List.of()));
-        rates.forEach((contender, passes) -> System.out.printf(
-                "%-56s %,9.0f records/s (%,.0f to %,.0f), %.1f times the chain%n",
-                contender.label,
-                median(passes),
-                Collections.min(passes),
-                Collections.max(passes),
-                median(passes) / chain));
+    private int passes(int usual) {
+        return passes > 0 ? passes : usual;
     }
 
-    private static double median(List<Double> values) {
-        return values.stream().sorted().toList().get(values.size() / 2);
+    /** Returns whether the case is to be run. */
+    private boolean announce(String name) {
+        List<String> chosen = allCases().stream().filter(cases::contains).toList();
+        if (chosen.contains(name)) {
+            System.out.printf("%n[%d of %d] %s%n", chosen.indexOf(name) + 1, chosen.size(), name);
+        }
+        return chosen.contains(name);
     }
 }

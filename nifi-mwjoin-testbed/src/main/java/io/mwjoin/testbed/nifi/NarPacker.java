@@ -11,7 +11,7 @@ import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.zip.Deflater;
 
-/** Packs jars as a NAR under NiFi's own coordinates, so that flows made here name the stock bundle. */
+/** Packs jars as a NAR in NiFi's own group and version, so that flows made here name the stock bundle. */
 final class NarPacker {
     private NarPacker() {}
 

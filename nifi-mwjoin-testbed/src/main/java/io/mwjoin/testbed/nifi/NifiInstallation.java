@@ -1,5 +1,6 @@
 package io.mwjoin.testbed.nifi;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.mwjoin.testbed.system.Folders;
 import io.mwjoin.testbed.system.Machine;
 import io.mwjoin.testbed.system.Project;
@@ -10,6 +11,7 @@ import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
@@ -50,6 +52,19 @@ final class NifiInstallation {
         try (Writer out = Files.newBufferedWriter(conf.resolve("nifi.properties"))) {
             properties.store(out, null);
         }
+    }
+
+    /** Adds the benchmark's own processors. */
+    static void addRig(Path home) throws IOException {
+        Path jar = Folders.list(Project.root().resolve("nifi-mwjoin-testbed/target")).stream()
+                .filter(file -> file.toString().endsWith(".jar"))
+                .findFirst()
+                .orElseThrow();
+        NarPacker.pack(
+                home.resolve("lib/rig.nar"),
+                "mwjoin-rig-nar",
+                "nifi-standard-shared-nar",
+                List.of(jar, Project.jarOf(Caffeine.class.getName())));
     }
 
     private static String resource(String name) throws IOException {

@@ -40,6 +40,14 @@ public final class NifiServer implements AutoCloseable {
         return server;
     }
 
+    /** The same with the benchmark's own processors. */
+    public static NifiServer launchWithRig(int heapMegabytes) throws IOException {
+        NifiServer server = new NifiServer(heapMegabytes, Map.of());
+        NifiInstallation.addRig(server.home);
+        server.launch();
+        return server;
+    }
+
     /** Also starts a server again that was stopped or killed. */
     public void launch() throws IOException {
         List<String> command = new ArrayList<>(List.of(Machine.jdkTool("java").toString()));

@@ -8,10 +8,18 @@ import java.util.List;
 import java.util.Locale;
 
 /** A master table with ids from 1 to {@code size}. Each row has 120 bytes, and follows from its id. */
-public record PaperTable(String name, int size) {
+public record PaperTable(String name, int size, boolean textKey) {
     public static final List<String> COLUMNS = List.of("id", "name", "address", "city", "balance");
 
     private static final int ROWS_PER_INSERT = 1000;
+
+    public PaperTable(String name, int size) {
+        this(name, size, false);
+    }
+
+    public Object key(int id) {
+        return textKey ? "K" + (100_000_000 + id) : id;
+    }
 
     public String keyField() {
         return name + "_id";
@@ -21,7 +29,7 @@ public record PaperTable(String name, int size) {
     public List<Object> row(int id) {
         long mixed = (id + (long) name.hashCode()) * 0x9E3779B97F4A7C15L;
         return List.of(
-                id,
+                key(id),
                 text(name + " " + id, mixed, 36),
                 text("street", mixed * 31, 48),
                 text("city", mixed * 37, 24),
@@ -38,8 +46,8 @@ public record PaperTable(String name, int size) {
 
     public void create(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
-            statement.execute("CREATE TABLE " + name
-                    + " (id INT PRIMARY KEY, name VARCHAR(36), address VARCHAR(48), city VARCHAR(24), balance BIGINT)");
+            statement.execute("CREATE TABLE " + name + " (id " + (textKey ? "VARCHAR(10)" : "INT")
+                    + " PRIMARY KEY, name VARCHAR(36), address VARCHAR(48), city VARCHAR(24), balance BIGINT)");
         }
         for (int first = 1; first <= size; first += ROWS_PER_INSERT) {
             int rows = Math.min(ROWS_PER_INSERT, size - first + 1);

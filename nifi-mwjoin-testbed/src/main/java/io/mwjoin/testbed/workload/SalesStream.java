@@ -1,98 +1,122 @@
 package io.mwjoin.testbed.workload;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.IntFunction;
+import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
-import org.apache.avro.file.DataFileReader;
-import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericData;
-import org.apache.avro.generic.GenericDatumReader;
-import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
 
-/** One sample of sales, as Avro files, and the check of what a flow made of it. With two tables a sale has 20 bytes. */
+/** One sample of sales, and the check of what a flow made of it. With two tables a sale has 20 bytes. */
 public final class SalesStream {
     private final List<PaperTable> tables;
     private final int records;
-    /** By table, then by sale. */
-    private final int[][] keys;
+    private final Schema schema;
+
+    /** By table, then by sale. One beyond the table's size has no row. */
+    private final int[][] ids;
 
     public SalesStream(List<PaperTable> tables, int records, double exponent, ZipfKeys.Placement placement, long seed) {
+        this(tables, records, table -> new ZipfKeys(tables.get(table).size(), exponent, placement, seed * 64 + table));
+    }
+
+    /** {@code idsByTable} is given each table's position. */
+    public SalesStream(List<PaperTable> tables, int records, IntFunction<IntSupplier> idsByTable) {
         this.tables = tables;
         this.records = records;
-        this.keys = IntStream.range(0, tables.size())
-                .mapToObj(table -> IntStream.generate(
-                                new ZipfKeys(tables.get(table).size(), exponent, placement, seed * 64 + table))
+        this.ids = IntStream.range(0, tables.size())
+                .mapToObj(table -> IntStream.generate(idsByTable.apply(table))
                         .limit(records)
                         .toArray())
                 .toArray(int[][]::new);
-    }
-
-    public List<Path> write(Path folder, int recordsPerFile) throws IOException {
         SchemaBuilder.FieldAssembler<Schema> fields =
                 SchemaBuilder.record("sale").fields().requiredLong("sale_id").requiredInt("quantity");
-        tables.forEach(table -> fields.requiredInt(table.keyField()));
-        Schema schema = fields.endRecord();
-        List<Path> files = new ArrayList<>();
-        for (int first = 0; first < records; first += recordsPerFile) {
-            Path file = folder.resolve("sales-%09d.avro".formatted(first));
-            try (DataFileWriter<GenericRecord> writer = new DataFileWriter<>(new GenericDatumWriter<>(schema))) {
-                writer.create(schema, file.toFile());
-                for (int sale = first; sale < Math.min(records, first + recordsPerFile); sale++) {
-                    writer.append(sale(schema, sale));
-                }
+        for (PaperTable table : tables) {
+            if (table.textKey()) {
+                fields.requiredString(table.keyField());
+            } else {
+                fields.requiredInt(table.keyField());
             }
-            files.add(file);
+        }
+        this.schema = fields.endRecord();
+    }
+
+    /** As Avro files. */
+    public List<Path> write(Path folder, int recordsPerFile) throws IOException {
+        List<Path> files = new ArrayList<>();
+        for (byte[] content : encode(Encoding.AVRO, recordsPerFile)) {
+            files.add(Files.write(folder.resolve("sales-%09d.avro".formatted(files.size())), content));
         }
         return files;
     }
 
-    private GenericRecord sale(Schema schema, int sale) {
+    public List<byte[]> encode(Encoding encoding, int recordsPerFile) throws IOException {
+        List<byte[]> contents = new ArrayList<>();
+        for (int first = 0; first < records; first += recordsPerFile) {
+            contents.add(encoding.encode(
+                    schema,
+                    IntStream.range(first, Math.min(records, first + recordsPerFile))
+                            .mapToObj(this::sale)
+                            .toList()));
+        }
+        return contents;
+    }
+
+    private GenericRecord sale(int sale) {
         GenericRecord record = new GenericData.Record(schema);
         record.put("sale_id", (long) sale);
         record.put("quantity", 1 + sale % 9);
         for (int table = 0; table < tables.size(); table++) {
-            record.put(tables.get(table).keyField(), keys[table][sale]);
+            record.put(tables.get(table).keyField(), tables.get(table).key(ids[table][sale]));
         }
         return record;
     }
 
-    /** Throws unless every sale is there once, in order within its file, with every column of each of its rows. */
+    /** Checks Avro files. */
     public void check(List<Path> output) throws IOException {
-        BitSet seen = new BitSet(records);
+        List<byte[]> contents = new ArrayList<>();
         for (Path file : output) {
-            try (DataFileReader<GenericRecord> reader =
-                    new DataFileReader<>(file.toFile(), new GenericDatumReader<>())) {
-                int previous = -1;
-                for (GenericRecord record : reader) {
-                    int sale = ((Number) record.get("sale_id")).intValue();
-                    if (seen.get(sale) || sale <= previous || !hasItsRows(record, sale)) {
-                        throw new IOException("A sale is repeated, out of order or wrongly joined: " + record);
-                    }
-                    seen.set(sale);
-                    previous = sale;
-                }
-            }
+            contents.add(Files.readAllBytes(file));
         }
-        if (seen.cardinality() != records) {
-            throw new IOException("Only " + seen.cardinality() + " of " + records + " sales came out");
+        check(Encoding.AVRO, contents, records);
+    }
+
+    /** Throws unless each of the first sales is there once, in order within its file, with every column of each of its rows. */
+    public void check(Encoding encoding, List<byte[]> output, int sales) throws IOException {
+        BitSet seen = new BitSet(sales);
+        for (byte[] content : output) {
+            int[] previous = {-1};
+            encoding.decode(content, record -> {
+                int sale = Integer.parseInt(String.valueOf(record.get("", "sale_id")));
+                if (sale >= sales || seen.get(sale) || sale <= previous[0] || !hasItsRows(record, sale)) {
+                    throw new IllegalStateException("Sale " + sale + " is repeated, out of order or wrongly joined");
+                }
+                seen.set(sale);
+                previous[0] = sale;
+            });
+        }
+        if (seen.cardinality() != sales) {
+            throw new IllegalStateException("Only " + seen.cardinality() + " of " + sales + " sales came out");
         }
     }
 
-    private boolean hasItsRows(GenericRecord record, int sale) {
+    private boolean hasItsRows(Encoding.Fields record, int sale) {
         for (int number = 0; number < tables.size(); number++) {
             PaperTable table = tables.get(number);
-            if (!record.hasField(table.name()) || !(record.get(table.name()) instanceof GenericRecord row)) {
-                return false;
-            }
-            List<Object> expected = table.row(keys[number][sale]);
-            for (int column = 0; column < expected.size(); column++) {
-                if (!expected.get(column).toString().equals(String.valueOf(row.get(PaperTable.COLUMNS.get(column))))) {
+            int id = ids[number][sale];
+            List<Object> row = table.row(id);
+            for (int column = 0; column < row.size(); column++) {
+                if (!Objects.equals(
+                        id > table.size() ? null : row.get(column).toString(),
+                        record.get(table.name(), PaperTable.COLUMNS.get(column)))) {
                     return false;
                 }
             }

@@ -1,0 +1,34 @@
+package io.mwjoin.testbed.bench;
+
+import io.mwjoin.testbed.nifi.NifiServer;
+import io.mwjoin.testbed.rig.Parcel;
+import io.mwjoin.testbed.workload.SalesStream;
+import java.time.Duration;
+
+/** How long one FlowFile takes through an idle processor at default settings. */
+final class Latency {
+    private static final int FLOWFILES = 500;
+    private static final int RECORDS_PER_FILE = 10;
+    private static final Duration PAUSE = Duration.ofMillis(20);
+
+    private Latency() {}
+
+    /** In milliseconds. The keys are uniform, so that every FlowFile needs a query on each table. */
+    static Samples measure(NifiServer nifi, Warehouses warehouses) throws Exception {
+        Workload workload = Sweep.UNIFORM;
+        Track track = new Track(nifi.client(), "latency", workload.encoding());
+        Contender.DEFAULTS.build(track, workload, warehouses.with(workload.product(), workload.paperTables()));
+        track.start();
+        int records = FLOWFILES * RECORDS_PER_FILE;
+        SalesStream sales = new SalesStream(workload.paperTables(), records, 0, workload.placement(), 1);
+        Track.Lap lap = track.run(
+                sales.encode(workload.encoding(), RECORDS_PER_FILE).stream()
+                        .map(content -> new Parcel("", content))
+                        .toList(),
+                records,
+                PAUSE);
+        sales.check(workload.encoding(), lap.output(), records);
+        track.remove();
+        return new Samples(lap.nanos().stream().map(nanos -> nanos / 1e6).toList());
+    }
+}

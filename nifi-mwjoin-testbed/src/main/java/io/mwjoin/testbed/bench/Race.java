@@ -1,0 +1,143 @@
+package io.mwjoin.testbed.bench;
+
+import io.mwjoin.testbed.database.JdbcAddress;
+import io.mwjoin.testbed.network.TcpProxy;
+import io.mwjoin.testbed.nifi.NifiServer;
+import io.mwjoin.testbed.rig.Parcel;
+import io.mwjoin.testbed.workload.SalesStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs one workload's contenders in turn, pass after pass, and checks every record that each of them writes. */
+final class Race {
+    /** Unless the case is exhaustive, a slow contender gets only the FlowFiles that it can do in so many seconds. */
+    private static final double WARM_UP_SECONDS = 8;
+
+    private static final double PASS_SECONDS = 4;
+    private static final int PILOT_RECORDS = 10_000;
+
+    /**
+     * One contender's figures.
+     *
+     * @param records in a pass, on average
+     * @param heapMegabytes what NiFi retained less once the contender was removed
+     */
+    record Result(
+            Workload workload,
+            Contender contender,
+            long records,
+            Samples rates,
+            double queriesPerThousand,
+            double heapMegabytes) {}
+
+    private static final class Entry {
+        final Contender contender;
+        final Track track;
+        final List<Double> rates = new ArrayList<>();
+        double lastRate;
+        long records;
+        long queries;
+
+        Entry(Contender contender, Track track) {
+            this.contender = contender;
+            this.track = track;
+        }
+    }
+
+    private record Sample(SalesStream sales, List<Parcel> files) {}
+
+    private final NifiServer nifi;
+    private final Workload workload;
+    private final JdbcAddress database;
+
+    Race(NifiServer nifi, Workload workload, JdbcAddress database) {
+        this.nifi = nifi;
+        this.workload = workload;
+        this.database = database;
+    }
+
+    List<Result> run(List<Contender> contenders, int passes) throws Exception {
+        try (TcpProxy proxy = new TcpProxy(database.port()).roundTrip(Duration.ofMillis(workload.roundTripMillis()))) {
+            List<Entry> entries = new ArrayList<>();
+            for (Contender contender : contenders) {
+                Track track = new Track(nifi.client(), contender.label(), workload.encoding());
+                contender.build(
+                        track, workload, workload.roundTripMillis() > 0 ? database.via(proxy.port()) : database);
+                track.start();
+                entries.add(new Entry(contender, track));
+            }
+            for (int pass = 0; pass <= passes; pass++) {
+                pass(entries, pass);
+            }
+            return finish(entries);
+        }
+    }
+
+    private void pass(List<Entry> entries, int pass) throws Exception {
+        Sample ordinary = sample(workload.sample(pass));
+        Sample hits = sample(workload.sampleOfHits(pass));
+        System.out.printf("  %-8s", pass == 0 ? "warm-up" : "pass " + pass);
+        for (Entry entry : entries) {
+            Sample sample = entry.contender.kind() == Contender.Kind.CEILING ? hits : ordinary;
+            if (pass == 0 && isSlow(entry)) {
+                lap(entry, sample(workload.sample(-1)), PILOT_RECORDS);
+            }
+            long queriesBefore = Warehouses.queries(workload.product(), database);
+            int records = lap(
+                    entry,
+                    sample,
+                    isSlow(entry) ? entry.lastRate * (pass == 0 ? WARM_UP_SECONDS : PASS_SECONDS) : workload.records());
+            if (pass > 0) {
+                entry.rates.add(entry.lastRate);
+                entry.records += records;
+                entry.queries += Warehouses.queries(workload.product(), database) - queriesBefore;
+            }
+            System.out.printf(" %,8.0f", entry.lastRate);
+        }
+        System.out.println();
+    }
+
+    private boolean isSlow(Entry entry) {
+        return entry.contender.kind() == Contender.Kind.PAGE
+                || (entry.contender.kind() == Contender.Kind.CHAIN && !workload.exhaustive());
+    }
+
+    private Sample sample(SalesStream sales) throws IOException {
+        return new Sample(
+                sales,
+                sales.encode(workload.encoding(), workload.recordsPerFile()).stream()
+                        .map(content -> new Parcel("", content))
+                        .toList());
+    }
+
+    /** Returns how many records it ran: about as many as wanted, but a FlowFile for each task. */
+    private int lap(Entry entry, Sample sample, double wanted) throws Exception {
+        int files = Math.min(
+                sample.files.size(), Math.max(entry.contender.tasks(), (int) (wanted / workload.recordsPerFile())));
+        int records = Math.min(workload.records(), files * workload.recordsPerFile());
+        Track.Lap lap = entry.track.run(sample.files.subList(0, files), records, Duration.ZERO);
+        sample.sales.check(workload.encoding(), lap.output(), records);
+        entry.lastRate = records * 1e9 / lap.nanos().getFirst();
+        return records;
+    }
+
+    private List<Result> finish(List<Entry> entries) throws Exception {
+        List<Result> results = new ArrayList<>();
+        long heap = nifi.liveHeap().bytes();
+        for (Entry entry : entries) {
+            entry.track.remove();
+            long rest = nifi.liveHeap().bytes();
+            results.add(new Result(
+                    workload,
+                    entry.contender,
+                    entry.records / entry.rates.size(),
+                    new Samples(entry.rates),
+                    1000.0 * entry.queries / entry.records,
+                    (heap - rest) / (double) (1 << 20)));
+            heap = rest;
+        }
+        return results;
+    }
+}

@@ -1,0 +1,129 @@
+package io.mwjoin.testbed.bench;
+
+import io.mwjoin.testbed.bench.Contender.Kind;
+import io.mwjoin.testbed.bench.Race.Result;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The results so far, as CSV, as charts and against the targets. */
+final class Report {
+    private final List<Result> results = new ArrayList<>();
+    private final Path folder;
+
+    Report(Path folder) {
+        this.folder = folder;
+    }
+
+    /** The files are written afresh each time, so that a run that is broken off leaves what it had. */
+    void add(List<Result> more) throws IOException {
+        results.addAll(more);
+        for (Result result : more) {
+            System.out.printf(
+                    "  %-24s %,8.0f records/s (%,.0f to %,.0f), %.1f queries per 1,000 records, %.0f MB of heap%n",
+                    result.contender().label(),
+                    result.rates().median(),
+                    result.rates().least(),
+                    result.rates().most(),
+                    result.queriesPerThousand(),
+                    result.heapMegabytes());
+        }
+        Files.write(
+                folder.resolve("semi-stream.csv"),
+                Stream.concat(
+                                Stream.of(
+                                        "case,flow,tasks,passes,records_per_pass,median_records_per_second,least,most,queries_per_1000_records,heap_mb"),
+                                results.stream().map(Report::line))
+                        .toList());
+        for (Sweep sweep : Sweep.ALL) {
+            chart(sweep);
+        }
+    }
+
+    private static String line(Result result) {
+        Samples rates = result.rates();
+        return String.format(
+                Locale.ROOT,
+                "%s,%s,%d,%d,%d,%.0f,%.0f,%.0f,%.2f,%.0f",
+                result.workload().name(),
+                result.contender().kind().label,
+                result.contender().tasks(),
+                rates.values().size(),
+                result.records(),
+                rates.median(),
+                rates.least(),
+                rates.most(),
+                result.queriesPerThousand(),
+                result.heapMegabytes());
+    }
+
+    private void chart(Sweep sweep) throws IOException {
+        if (sweep.points().values().stream()
+                .allMatch(workload -> best(workload, Kind.ADAPTIVE).isPresent())) {
+            Chart chart = new Chart(
+                    sweep.title(),
+                    "Records/s: mwjoin with one task, rivals at their best task count",
+                    List.copyOf(sweep.points().keySet()),
+                    sweep.ordered());
+            for (Kind kind : Kind.values()) {
+                Map<String, Samples> points = new HashMap<>();
+                sweep.points().forEach((label, workload) -> best(workload, kind)
+                        .ifPresent(rates -> points.put(label, rates)));
+                chart.add(kind.label, points);
+            }
+            chart.write(folder.resolve(sweep.name() + ".svg"));
+        }
+    }
+
+    /** Ours counts with one task only. */
+    private Optional<Samples> best(Workload workload, Kind kind) {
+        return best(workload, each -> each.kind() == kind && (kind != Kind.ADAPTIVE || each.tasks() == 1));
+    }
+
+    private Optional<Samples> best(Workload workload, Predicate<Contender> among) {
+        return results.stream()
+                .filter(result -> result.workload().equals(workload) && among.test(result.contender()))
+                .map(Result::rates)
+                .max(Comparator.comparingDouble(Samples::median));
+    }
+
+    void printTargets() {
+        System.out.printf("%nTargets, as ratios of medians, at default settings with one task:%n");
+        target("standard, to the tuned chain", Sweep.STANDARD, best(Sweep.STANDARD, Kind.CHAIN), 10);
+        target("standard, to plain batching at its best", Sweep.STANDARD, best(Sweep.STANDARD, Kind.BATCHING), 1.3);
+        target("5 ms round trip, to loopback", Sweep.FAR_DATABASE, best(Sweep.STANDARD, Kind.ADAPTIVE), 0.7);
+        target("uniform keys, to the tuned chain", Sweep.UNIFORM, best(Sweep.UNIFORM, Kind.CHAIN), 10);
+        target("one record a FlowFile, to the tuned chain", Sweep.ONE_RECORD, best(Sweep.ONE_RECORD, Kind.CHAIN), 2);
+        target("10,000,000 rows, to 1,000,000", Sweep.LARGE_TABLES, best(Sweep.STANDARD, Kind.ADAPTIVE), 0.5);
+        for (Workload workload : Sweep.workloads()) {
+            target(
+                    workload.name() + ", to the better of PAGE and KEYS",
+                    workload,
+                    best(workload, each -> each.kind() == Kind.PAGE || each.kind() == Kind.KEYS),
+                    0.9);
+            target(
+                    workload.name() + ", to plain batching with one task",
+                    workload,
+                    best(workload, new Contender(Kind.BATCHING, 1)::equals),
+                    1);
+        }
+    }
+
+    private void target(String name, Workload workload, Optional<Samples> other, double least) {
+        best(workload, Kind.ADAPTIVE)
+                .ifPresent(ours -> other.ifPresent(theirs -> {
+                    double ratio = ours.median() / theirs.median();
+                    System.out.printf(
+                            "  %-56s %6.2f, target %4.1f: %s%n", name, ratio, least, ratio >= least ? "met" : "MISSED");
+                }));
+    }
+}

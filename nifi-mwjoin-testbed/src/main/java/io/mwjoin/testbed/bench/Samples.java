@@ -1,0 +1,26 @@
+package io.mwjoin.testbed.bench;
+
+import java.util.List;
+
+/** Repeated measurements of one thing. */
+record Samples(List<Double> values) {
+    Samples {
+        values = values.stream().sorted().toList();
+    }
+
+    double median() {
+        return (values.get((values.size() - 1) / 2) + values.get(values.size() / 2)) / 2;
+    }
+
+    double least() {
+        return values.getFirst();
+    }
+
+    double most() {
+        return values.getLast();
+    }
+
+    double percentile(int percent) {
+        return values.get(Math.ceilDiv(values.size() * percent, 100) - 1);
+    }
+}

@@ -1,0 +1,120 @@
+package io.mwjoin.testbed.bench;
+
+import io.mwjoin.testbed.database.Product;
+import io.mwjoin.testbed.workload.Encoding;
+import io.mwjoin.testbed.workload.ZipfKeys.Placement;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Cases that differ from the standard workload in one respect, and make one chart. */
+record Sweep(String name, String title, boolean ordered, Map<String, Workload> points) {
+    static final Workload STANDARD = Workload.of("standard", it -> {
+        it.records = 500_000;
+        it.exhaustive = true;
+    });
+    static final Workload UNIFORM = Workload.of("zipf-0", it -> {
+        it.exponent = 0;
+        it.records = 100_000;
+        it.exhaustive = true;
+    });
+    static final Workload ONE_RECORD = Workload.of("flowfile-1", it -> {
+        it.recordsPerFile = 1;
+        it.records = 15_000;
+        it.exhaustive = true;
+    });
+    static final Workload FAR_DATABASE = Workload.of("round-trip-5", it -> {
+        it.roundTripMillis = 5;
+        it.records = STANDARD.records();
+    });
+    static final Workload LARGE_TABLES = Workload.of("rows-10000000", it -> {
+        it.rows = 10_000_000;
+        it.records = STANDARD.records();
+    });
+
+    static final List<Sweep> ALL = List.of(
+            new Sweep("skew", "Zipf exponent", true)
+                    .at("0", UNIFORM)
+                    .at("0.5", "zipf-0.5", it -> {
+                        it.exponent = 0.5;
+                        it.records = 200_000;
+                    })
+                    .at("1", STANDARD)
+                    .at("1.5", "zipf-1.5", it -> it.exponent = 1.5),
+            new Sweep("rows", "Rows in each table", true)
+                    .at("100,000", "rows-100000", it -> it.rows = 100_000)
+                    .at("1,000,000", STANDARD)
+                    .at("10,000,000", LARGE_TABLES),
+            new Sweep("tables", "Tables", true)
+                    .at("1", "tables-1", it -> it.tables = 1)
+                    .at("2", STANDARD)
+                    .at("4", "tables-4", it -> {
+                        it.tables = 4;
+                        it.records = 200_000;
+                    })
+                    .at("8", "tables-8", it -> {
+                        it.tables = 8;
+                        it.records = 100_000;
+                    }),
+            new Sweep("flowfile", "Records in a FlowFile", true)
+                    .at("1", ONE_RECORD)
+                    .at("100", "flowfile-100", it -> it.recordsPerFile = 100)
+                    .at("10,000", STANDARD)
+                    .at("100,000", "flowfile-100000", it -> {
+                        it.recordsPerFile = 100_000;
+                        it.records = 400_000;
+                    }),
+            new Sweep("memory", "Memory Budget", true)
+                    .at("16 MB", "memory-16", it -> it.megabytes = 16)
+                    .at("128 MB", STANDARD)
+                    .at("512 MB", "memory-512", it -> it.megabytes = 512),
+            new Sweep("round-trip", "Round trip to the database", true)
+                    .at("loopback", STANDARD)
+                    .at("1 ms", "round-trip-1", it -> {
+                        it.roundTripMillis = 1;
+                        it.records = STANDARD.records();
+                    })
+                    .at("5 ms", FAR_DATABASE),
+            new Sweep("keys", "Keys", false)
+                    .at("scattered", STANDARD)
+                    .at("clustered", "clustered", it -> it.placement = Placement.CLUSTERED)
+                    .at("shifting", "shifting", it -> it.placement = Placement.SHIFTING)
+                    .at("20% absent", "absent", it -> it.absentShare = 0.2)
+                    .at("text", "text", it -> it.textKeys = true),
+            new Sweep("formats", "Format and database", false)
+                    .at("Avro", STANDARD)
+                    .at("JSON", "json", it -> {
+                        it.encoding = Encoding.JSON;
+                        it.records = 200_000;
+                    })
+                    .at("CSV", "csv", it -> {
+                        it.encoding = Encoding.CSV;
+                        it.records = 200_000;
+                    })
+                    .at("Avro, PostgreSQL", "postgresql", it -> it.product = Product.POSTGRESQL));
+
+    private Sweep(String name, String title, boolean ordered) {
+        this(name, title, ordered, Map.of());
+    }
+
+    private Sweep at(String label, String workload, Consumer<Workload.Builder> changes) {
+        return at(label, Workload.of(workload, changes));
+    }
+
+    private Sweep at(String label, Workload workload) {
+        Map<String, Workload> more = new LinkedHashMap<>(points);
+        more.put(label, workload);
+        return new Sweep(name, title, ordered, more);
+    }
+
+    /** Each once. Those that a target compares with the standard come right after it, because rates drift. */
+    static List<Workload> workloads() {
+        return Stream.concat(
+                        Stream.of(STANDARD, FAR_DATABASE, LARGE_TABLES),
+                        ALL.stream().flatMap(sweep -> sweep.points.values().stream()))
+                .distinct()
+                .toList();
+    }
+}

@@ -1,0 +1,94 @@
+package io.mwjoin.testbed.bench;
+
+import io.mwjoin.testbed.database.Product;
+import io.mwjoin.testbed.workload.Encoding;
+import io.mwjoin.testbed.workload.PaperTable;
+import io.mwjoin.testbed.workload.SalesStream;
+import io.mwjoin.testbed.workload.ZipfKeys;
+import io.mwjoin.testbed.workload.ZipfKeys.Placement;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+
+/**
+ * One case of the benchmark.
+ *
+ * @param exhaustive whether even the slowest contender gets every record
+ */
+record Workload(
+        String name,
+        Product product,
+        int tables,
+        int rows,
+        boolean textKeys,
+        double exponent,
+        Placement placement,
+        double absentShare,
+        Encoding encoding,
+        int recordsPerFile,
+        int records,
+        int megabytes,
+        int roundTripMillis,
+        boolean exhaustive) {
+    private static final List<String> TABLE_NAMES =
+            List.of("customer", "product", "store", "supplier", "clerk", "promotion", "carrier", "channel");
+
+    /** Few enough for the smallest cache. */
+    private static final int KEYS_THAT_ALWAYS_HIT = 5_000;
+
+    static final class Builder {
+        Product product = Product.MYSQL;
+        int tables = 2;
+        int rows = 1_000_000;
+        boolean textKeys;
+        double exponent = 1;
+        Placement placement = Placement.SCATTERED;
+        double absentShare;
+        Encoding encoding = Encoding.AVRO;
+        int recordsPerFile = 10_000;
+        int records = 300_000;
+        int megabytes = 128;
+        int roundTripMillis;
+        boolean exhaustive;
+    }
+
+    /** The standard workload, but for some changes. */
+    static Workload of(String name, Consumer<Builder> changes) {
+        Builder it = new Builder();
+        changes.accept(it);
+        return new Workload(
+                name,
+                it.product,
+                it.tables,
+                it.rows,
+                it.textKeys,
+                it.exponent,
+                it.placement,
+                it.absentShare,
+                it.encoding,
+                it.recordsPerFile,
+                it.records,
+                it.megabytes,
+                it.roundTripMillis,
+                it.exhaustive);
+    }
+
+    List<PaperTable> paperTables() {
+        return TABLE_NAMES.subList(0, tables).stream()
+                .map(table -> new PaperTable(table, rows, textKeys))
+                .toList();
+    }
+
+    SalesStream sample(int pass) {
+        return new SalesStream(paperTables(), records, table -> {
+            ZipfKeys keys = new ZipfKeys(rows, exponent, placement, pass * 64L + table);
+            SplittableRandom absence = new SplittableRandom(pass * 64L + table + (1L << 32));
+            return () -> keys.getAsInt() + (absence.nextDouble() < absentShare ? rows : 0);
+        });
+    }
+
+    SalesStream sampleOfHits(int pass) {
+        return new SalesStream(
+                paperTables(), records, table -> new ZipfKeys(KEYS_THAT_ALWAYS_HIT, 1, placement, pass * 64L + table));
+    }
+}
