@@ -133,7 +133,9 @@ final class FlowFileJob {
     }
 
     private void fail(String activity, Throwable cause) {
-        error = ContentFaults.describe(activity, cause);
+        error = ContentFaults.describe(
+                cause instanceof WriteBehind.Refusal refusal ? WRITING + " for record " + refusal.position : activity,
+                cause);
         trigger.log().debug("The cause of a failure", cause);
         closeReader();
         JoinOutputs partial = outputs;

@@ -1,5 +1,6 @@
 package io.mwjoin.processors;
 
+import io.mwjoin.processors.Activities.Activity;
 import io.mwjoin.record.RecordSize;
 import io.mwjoin.semistream.JoinWindow;
 import io.mwjoin.semistream.TableException;
@@ -34,9 +35,14 @@ final class JoinBatch {
     /** Returns whether there was any FlowFile. If this throws, the session has to be rolled back. */
     boolean run() throws TableException, InterruptedException {
         try (JoinWindow<Item> window = trigger.runtime().engine.openWindow(JoinBatch::findKeys)) {
+            Activities activities = trigger.runtime().activities;
+            long time = System.nanoTime();
             while (true) {
-                int moved = read(window) + write(window);
+                int moved = read(window);
+                time = activities.charge(Activity.READING, time);
+                moved += write(window);
                 finishCompleteJobs();
+                time = activities.charge(Activity.WRITING, time);
                 if (moved > 0) {
                     trigger.patience().progressed();
                     trigger.patience().checkNotStopped();
@@ -47,6 +53,7 @@ final class JoinBatch {
                     if (window.await(Patience.SLICE)) {
                         trigger.patience().progressed();
                     }
+                    time = activities.charge(Activity.DATABASE, time);
                 }
             }
         } finally {

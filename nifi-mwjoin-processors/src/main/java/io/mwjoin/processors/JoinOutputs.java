@@ -37,6 +37,8 @@ final class JoinOutputs {
     private Writing writing;
     private Enricher enricher;
     private @Nullable RecordOutput success;
+    private long position;
+    private long tupleBytes;
 
     JoinOutputs(Trigger trigger, FlowFile input, LateRows lateRows, RecordSchema inputSchema)
             throws IOException, SchemaNotFoundException {
@@ -56,23 +58,25 @@ final class JoinOutputs {
     }
 
     void write(Record record, Tuple<?> answers) throws IOException, SchemaNotFoundException {
+        position++;
+        tupleBytes = answers.bytes();
         if (success == null) {
             openSuccess();
         }
         if (lateRows.mayWait() && enricher.lacksRow(record, answers)) {
-            waitOutput().write(record);
+            waitOutput().write(record, position, tupleBytes);
         } else if (!enricher.enrich(record, answers, toSuccess)) {
             for (int join = 0; join < missesByJoin.length; join++) {
                 missesByJoin[join] += enricher.missed(join) ? 1 : 0;
             }
-            unmatchedOutput().write(record);
+            unmatchedOutput().write(record, position, tupleBytes);
         }
     }
 
     private void writeSuccess(Record record) {
         RecordOutput output = Objects.requireNonNull(success);
         try {
-            output.write(record);
+            output.write(record, position, tupleBytes + enricher.arrayBytes());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -114,7 +118,11 @@ final class JoinOutputs {
         RecordOutput output = outputs.get(Routes.WAIT);
         if (output == null) {
             output = RecordOutput.open(
-                    trigger.session(), input, trigger.log(), stream -> new StoredRecordWriter(stream, inputSchema));
+                    trigger.session(),
+                    input,
+                    trigger.log(),
+                    trigger.runtime().writeHelpers,
+                    stream -> new StoredRecordWriter(stream, inputSchema));
             outputs.put(Routes.WAIT, output);
         }
         return output;
@@ -126,6 +134,7 @@ final class JoinOutputs {
                 trigger.session(),
                 input,
                 trigger.log(),
+                trigger.runtime().writeHelpers,
                 stream -> writers.createWriter(trigger.log(), schema, stream, inputAttributes));
     }
 

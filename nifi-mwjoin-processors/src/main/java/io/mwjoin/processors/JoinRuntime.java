@@ -16,7 +16,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
@@ -26,17 +30,23 @@ import org.jspecify.annotations.Nullable;
 /** An engine and its plans, for the tables as they were when they were described. Thread-safe. */
 final class JoinRuntime implements AutoCloseable {
     private static final int MOST_PLANS = 64;
+    private static final long LARGEST_WRITE_RUN_BYTES = 512 << 10;
 
     final JoinConfiguration configuration;
     final List<TableDescription> tables;
     final JoinEngine engine;
     final Counters counters = new Counters();
+    final WriteBehind.Helpers writeHelpers;
+    final Activities activities = new Activities();
     final LongAdder recordsJoined = new LongAdder();
 
     private final LoadingCache<EnrichmentPlan.Subject, EnrichmentPlan> plans;
     private final List<ChangeWatcher> watchers = new ArrayList<>();
     private volatile @Nullable WriterTraits writer;
     private volatile boolean closed;
+
+    /** Each open output keeps one thread busy at most. */
+    private final ExecutorService writers;
 
     /** A plan, and the schema that the writer wants for it. */
     record Writing(EnrichmentPlan plan, WriterTraits traits, RecordSchema schema) {}
@@ -48,6 +58,17 @@ final class JoinRuntime implements AutoCloseable {
             ThreadFactory threads) {
         this.configuration = configuration;
         this.tables = tables;
+        this.writers = new ThreadPoolExecutor(
+                0,
+                Integer.MAX_VALUE,
+                1,
+                TimeUnit.MINUTES,
+                new SynchronousQueue<>(),
+                threads,
+                (afterClose, pool) -> afterClose.run());
+        this.writeHelpers = new WriteBehind.Helpers(
+                writers,
+                Math.min(LARGEST_WRITE_RUN_BYTES, configuration.engine().memoryBytes() / 256));
         List<JoinResult> results = results(configuration, tables);
         List<JoinedTable> joined = new ArrayList<>();
         List<Connections> connections = new ArrayList<>();
@@ -127,6 +148,7 @@ final class JoinRuntime implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
+        writers.shutdown();
         watchers.forEach(ChangeWatcher::close);
         engine.close();
     }

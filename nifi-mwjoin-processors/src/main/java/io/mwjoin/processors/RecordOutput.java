@@ -26,23 +26,24 @@ final class RecordOutput {
 
     private final ProcessSession session;
     private final ComponentLog log;
-    private final OutputStream stream;
+    private final WriteBehind stream;
     private FlowFile child;
     private @Nullable RecordSetWriter writer;
     private int count;
     private boolean closed;
 
-    private RecordOutput(ProcessSession session, FlowFile parent, ComponentLog log) {
+    private RecordOutput(ProcessSession session, FlowFile parent, ComponentLog log, WriteBehind.Helpers helpers) {
         this.session = session;
         this.log = log;
         this.child = session.create(parent);
-        this.stream = session.write(child);
+        this.stream = new WriteBehind(session.write(child), helpers);
     }
 
     /** Leaves nothing behind if it fails. */
-    static RecordOutput open(ProcessSession session, FlowFile parent, ComponentLog log, Opener opener)
+    static RecordOutput open(
+            ProcessSession session, FlowFile parent, ComponentLog log, WriteBehind.Helpers helpers, Opener opener)
             throws IOException, SchemaNotFoundException {
-        RecordOutput output = new RecordOutput(session, parent, log);
+        RecordOutput output = new RecordOutput(session, parent, log, helpers);
         try {
             output.writer = opener.open(output.stream);
             output.writer.beginRecordSet();
@@ -61,14 +62,16 @@ final class RecordOutput {
         return count;
     }
 
-    void write(Record record) throws IOException {
-        Objects.requireNonNull(writer).write(record);
+    /** {@code position} is the input record's, for a message; {@code bytes} is about what the record retains. */
+    void write(Record record, long position, long bytes) throws IOException {
+        stream.write(Objects.requireNonNull(writer), record, position, bytes);
         count++;
     }
 
     /** Completes the FlowFile, which can still be discarded. */
     FlowFile finish(Map<String, String> extraAttributes) throws IOException {
         RecordSetWriter finished = Objects.requireNonNull(writer);
+        stream.catchUp(finished);
         WriteResult result = finished.finishRecordSet();
         Map<String, String> attributes = new HashMap<>(result.getAttributes());
         attributes.put(Routes.RECORD_COUNT, Integer.toString(count));
@@ -98,6 +101,7 @@ final class RecordOutput {
     void release() {
         if (!closed) {
             closed = true;
+            stream.abandon();
             try (stream) {
                 if (writer != null) {
                     writer.close();

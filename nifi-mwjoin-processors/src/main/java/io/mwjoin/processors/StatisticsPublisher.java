@@ -54,7 +54,9 @@ final class StatisticsPublisher implements AutoCloseable {
                 records,
                 rate,
                 Math.max(rate, last.peakRecordsPerSecond()),
-                runtime.engine.windowBytes());
+                runtime.engine.windowBytes(),
+                runtime.activities.takePercentages(Math.max(1, now - lastNanos)),
+                runtime.configuration.engine());
         lastNanos = now;
         lastRuntime = runtime;
         if (!report.equals(last)) {

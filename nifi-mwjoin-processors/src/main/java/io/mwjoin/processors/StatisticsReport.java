@@ -1,7 +1,10 @@
 package io.mwjoin.processors;
 
+import io.mwjoin.processors.Activities.Activity;
+import io.mwjoin.semistream.EngineSettings;
 import io.mwjoin.semistream.TableStatistics;
 import java.text.NumberFormat;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -11,6 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.nifi.components.AllowableValue;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The figures of one moment, worded for the Properties tab and for View State.
@@ -23,11 +27,14 @@ record StatisticsReport(
         long records,
         long recordsPerSecond,
         long peakRecordsPerSecond,
-        long windowBytes) {
+        long windowBytes,
+        Map<Activity, Long> percentages,
+        @Nullable EngineSettings settings) {
 
-    static final StatisticsReport NONE = new StatisticsReport(List.of(), 0, 0, 0, 0);
+    static final StatisticsReport NONE = new StatisticsReport(List.of(), 0, 0, 0, 0, Map.of(), null);
 
     private static final String LIVE = "live";
+    private static final int BUSY_PERCENT = 50;
 
     List<PropertyDescriptor> properties() {
         return List.of(
@@ -39,10 +46,23 @@ record StatisticsReport(
                         StatisticsReport::cacheDetails),
                 property(
                         "Queue Statistics",
-                        "Read-only: the records that wait for the database, and the records joined each second.",
-                        "%s waiting, %s records/s"
-                                .formatted(brief(Figure.WAITING.sum(tables)), brief(recordsPerSecond)),
+                        "Read-only: the records that wait for the database, the records joined each second, and what limits that: reading, the database, writing, or the input when the processor is mostly idle.",
+                        "%s waiting, %s/s, limit: %s"
+                                .formatted(brief(Figure.WAITING.sum(tables)), brief(recordsPerSecond), limit()),
                         StatisticsReport::queueDetails));
+    }
+
+    private String limit() {
+        boolean busy =
+                percentages.values().stream().mapToLong(percent -> percent).sum() >= BUSY_PERCENT;
+        return busy
+                ? name(Collections.max(percentages.entrySet(), Map.Entry.comparingByValue())
+                        .getKey())
+                : "input";
+    }
+
+    private static String name(Activity activity) {
+        return activity.name().toLowerCase(Locale.ROOT);
     }
 
     private PropertyDescriptor property(
@@ -90,7 +110,16 @@ record StatisticsReport(
         state.put("records", Long.toString(records));
         state.put("records.per.second", Long.toString(recordsPerSecond));
         state.put("records.per.second.peak", Long.toString(peakRecordsPerSecond));
+        state.put("limit", limit());
+        percentages.forEach(
+                (activity, percent) -> state.put("time." + name(activity) + ".percent", percent.toString()));
+        state.put("cache.bytes", Long.toString(Figure.BYTES_CACHED.sum(tables)));
         state.put("window.bytes", Long.toString(windowBytes));
+        if (settings != null) {
+            state.put("cache.bytes.limit", Long.toString(settings.cacheBytes()));
+            state.put("window.bytes.limit", Long.toString(settings.windowBytes()));
+            state.put("buffer.bytes.limit", Long.toString(settings.diskBufferBytes()));
+        }
         for (TableStatistics table : tables) {
             state.put(table.name() + ".cache.hit.rate", hitRate(List.of(table)));
             for (Figure figure : Figure.values()) {

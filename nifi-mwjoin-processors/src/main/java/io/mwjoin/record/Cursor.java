@@ -24,12 +24,12 @@ final class Cursor {
     final Map<String, String> unconverted = new TreeMap<>();
 
     private final @Nullable Record[] elements;
-    private final List<@Nullable Object @Nullable []> rows;
+    private final @Nullable Object[] @Nullable [] rows;
     private @Nullable Tuple<?> tuple;
 
     Cursor(int scopes, int joins) {
         this.elements = new Record[scopes];
-        this.rows = Arrays.asList(new Object[joins][]);
+        this.rows = new Object[joins][];
     }
 
     void start(Record record, Tuple<?> answers) {
@@ -51,16 +51,16 @@ final class Cursor {
 
     @Nullable
     Object @Nullable [] row(int join) {
-        return rows.get(join);
+        return rows[join];
     }
 
     void moveTo(int join, @Nullable Object @Nullable [] row) {
-        rows.set(join, row);
+        rows[join] = row;
     }
 
     @Nullable
     Object column(int join, int column) {
-        @Nullable Object[] row = rows.get(join);
+        @Nullable Object[] row = rows[join];
         return row == null ? null : row[column];
     }
 
@@ -145,6 +145,16 @@ final class Cursor {
         return rows
                 * (PackedRows.unpackedBytes(join.result().fetchedTypes.length)
                         + match.data().length / Math.max(1, match.rowCount()));
+    }
+
+    /** The join's row here, in the usual case that it has one and no more. Otherwise {@link #rowsOf} has to be asked. */
+    @Nullable
+    Object @Nullable [] onlyRow(BoundJoin join) {
+        if (!join.single() || join.asOf() != null) {
+            return null;
+        }
+        Match match = match(join);
+        return match.rowCount() == 1 ? new PackedRows(join.result().fetchedTypes, match).next() : null;
     }
 
     /** The rows that the join gives here, or its default row. Its table must have answered. */

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.nifi.serialization.record.MapRecord;
 import org.apache.nifi.serialization.record.Record;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +23,10 @@ public final class Enricher {
 
     private final EnrichmentPlan plan;
     private final Cursor cursor;
+
+    /** By scope. */
+    private final FieldMap.@Nullable Extender[] extenders;
+
     /** By join: whether the combination being built lacks a row that it must have. */
     private final boolean[] lacking;
     /** By join: whether it found no row anywhere in the current record. */
@@ -35,6 +38,9 @@ public final class Enricher {
     /** Of the rows in the arrays of the record that is being built. */
     private long bytes;
 
+    /** The same for arrays in the record itself, each of which the limit on one key holds. */
+    private long rootArrayBytes;
+
     private final List<List<@Nullable Object[]>> arrays = new ArrayList<>();
 
     /** One output record may take {@code mostBytes} of rows. */
@@ -42,6 +48,7 @@ public final class Enricher {
         this.mostBytes = mostBytes;
         int joins = plan.keyFinders.size();
         this.plan = plan;
+        this.extenders = new FieldMap.Extender[plan.scopeCount];
         this.cursor = new Cursor(plan.scopeCount, joins);
         this.lacking = new boolean[joins];
         this.missed = new boolean[joins];
@@ -75,6 +82,7 @@ public final class Enricher {
 
     /** Returns whether anything came out. If not, {@link #missed} says why. */
     public boolean enrich(Record record, Tuple<?> answers, Consumer<Record> output) {
+        rootArrayBytes = 0;
         boolean whole = true;
         for (int join = 0; join < missed.length; join++) {
             missed[join] = plan.neverMatches(join);
@@ -84,18 +92,34 @@ public final class Enricher {
         return expand(plan.shape, 0, whole, output);
     }
 
+    /** What the rows in the arrays of the latest output record take, unpacked. */
+    public long arrayBytes() {
+        return bytes + rootArrayBytes;
+    }
+
     /** Whether this inner join found no row for the last record. A join that starts at such a one is not to blame. */
     public boolean missed(int join) {
         return missed[join];
     }
 
     /** A combination that is no longer {@code whole} is still walked, so that every join's misses are counted. */
-    private boolean expand(ScopeShape shape, int position, boolean whole, Consumer<Record> output) {
+    private boolean expand(ScopeShape shape, int first, boolean whole, Consumer<Record> output) {
         List<BoundJoin> joins = shape.scope().joins;
-        if (position == joins.size()) {
-            return build(shape, whole, output);
+        for (int position = first; position < joins.size(); position++) {
+            BoundJoin join = joins.get(position);
+            @Nullable Object[] row = whole && !join.result().definition.givesArray() ? cursor.onlyRow(join) : null;
+            if (row == null) {
+                return branch(shape, position, whole, output);
+            }
+            lacking[join.number()] = false;
+            cursor.moveTo(join.number(), row);
         }
-        BoundJoin join = joins.get(position);
+        return build(shape, whole, output);
+    }
+
+    /** For a join that may have no row, or several. */
+    private boolean branch(ScopeShape shape, int position, boolean whole, Consumer<Record> output) {
+        BoundJoin join = shape.scope().joins.get(position);
         int number = join.number();
         JoinDefinition definition = join.result().definition;
         boolean orphaned = !whole && join.parents().stream().anyMatch(parent -> lacking[parent]);
@@ -103,6 +127,8 @@ public final class Enricher {
         lacking[number] = orphaned || (rows.isEmpty() && definition.inner() && !cursor.isExcluded(join));
         if (shape.scope().parent != null && !rows.isEmpty()) {
             charge(join, rows.size());
+        } else if (definition.givesArray()) {
+            rootArrayBytes += cursor.unpackedBytes(join, rows.size());
         }
         missed[number] |= lacking[number] && !orphaned;
         if (rows.isEmpty() || definition.givesArray()) {
@@ -144,9 +170,18 @@ public final class Enricher {
         }
         if (whole) {
             Record base = cursor.element(shape.scope());
-            output.accept(new MapRecord(shape.schema(), new OverlayMap(base.toMap(), shape.layout(), values)));
+            output.accept(extender(shape).extend(base.toMap(), values).asRecord(shape.schema()));
         }
         return whole;
+    }
+
+    private FieldMap.Extender extender(ScopeShape shape) {
+        FieldMap.Extender extender = extenders[shape.scope().number];
+        if (extender == null) {
+            extender = new FieldMap.Extender(shape.layout());
+            extenders[shape.scope().number] = extender;
+        }
+        return extender;
     }
 
     private @Nullable Object value(Added field, boolean whole) {
@@ -154,7 +189,9 @@ public final class Enricher {
             case ScopeShape.FlatColumn flat -> flat.output().convert(cursor.column(flat.join(), flat.column()));
             case ScopeShape.NestedRow nested -> {
                 @Nullable Object[] row = cursor.row(nested.join());
-                yield row == null ? null : nested.row().record(row);
+                yield row == null
+                        ? null
+                        : nested.asMap() ? nested.row().map(row) : nested.row().record(row);
             }
             case AllRows all -> {
                 List<@Nullable Record> records = new ArrayList<>();

@@ -2,7 +2,6 @@ package io.mwjoin.record;
 
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.nifi.serialization.record.MapRecord;
 import org.apache.nifi.serialization.record.Record;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 public final class InputRecords {
     /** With Trim Fields off, the CSV reader infers trimmed names, but files the values under the untrimmed ones. */
     private @Nullable Map<String, String> misfiled;
+
+    private final FieldMap.Packer packer = new FieldMap.Packer();
 
     /** Drops the serialized form, which would keep the parser's whole tree on the heap. */
     public Record prepare(Record record) {
@@ -22,7 +23,7 @@ public final class InputRecords {
             misfiled.forEach((raw, field) -> refiled.put(field, refiled.remove(raw)));
             values = refiled;
         }
-        return new MapRecord(record.getSchema(), values);
+        return packer.pack(values).asRecord(record.getSchema());
     }
 
     private static Map<String, String> misfiledNames(Record first) {

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** Estimates the heap that a record retains. */
 public final class RecordSize {
     private static final int RECORD_BYTES = 160;
+
+    /** Enough for a record whose fields differ from its neighbours', so that it has their names to itself. */
     private static final int FIELD_BYTES = 48;
     /** A child record from the JSON reader also keeps the parser's tree, which has an entry and a node for each field. */
     private static final int CHILD_FIELD_BYTES = 144;
@@ -21,7 +23,9 @@ public final class RecordSize {
 
     private static long ofFields(Map<?, ?> fields, int fieldBytes) {
         long bytes = 0;
-        for (Object value : fields.values()) {
+        for (Object value : fields instanceof FieldMap packed
+                ? packed.values
+                : fields.values().toArray()) {
             bytes += fieldBytes + ofValue(value);
         }
         return bytes;

@@ -1,8 +1,6 @@
 package io.mwjoin.record;
 
 import java.util.List;
-import java.util.Map;
-import org.apache.nifi.serialization.record.MapRecord;
 import org.apache.nifi.serialization.record.Record;
 import org.apache.nifi.serialization.record.RecordSchema;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param added the fields that are added or replaced, in the order of {@code layout}
  */
-record ScopeShape(Scope scope, RecordSchema schema, OverlayMap.Layout layout, List<Added> added) {
+record ScopeShape(Scope scope, RecordSchema schema, FieldMap.Layout layout, List<Added> added) {
 
     /** Where the value of an added field comes from. */
     sealed interface Added {}
@@ -20,8 +18,8 @@ record ScopeShape(Scope scope, RecordSchema schema, OverlayMap.Layout layout, Li
     /** One column of a join's current row. */
     record FlatColumn(int join, int column, ColumnOutput output) implements Added {}
 
-    /** A join's current row as a child record. */
-    record NestedRow(int join, RowShape row) implements Added {}
+    /** A join's current row as a child record, or as a map, which the Avro writer takes without hashing every value. */
+    record NestedRow(int join, RowShape row, boolean asMap) implements Added {}
 
     /** All of a join's rows, each with the results of the joins that start at it, if there are any. */
     record AllRows(BoundJoin join, RowShape row, @Nullable ScopeShape inner) implements Added {}
@@ -32,14 +30,18 @@ record ScopeShape(Scope scope, RecordSchema schema, OverlayMap.Layout layout, Li
     /** An input field with results further down. */
     record Child(ScopeShape shape) implements Added {}
 
-    record RowShape(RecordSchema schema, OverlayMap.Layout layout, List<ColumnOutput> columns) {
+    record RowShape(RecordSchema schema, FieldMap.Layout layout, List<ColumnOutput> columns) {
         /** A new record each time: nothing that a writer gets is shared with the cache or another record. */
         Record record(@Nullable Object[] row) {
+            return map(row).asRecord(schema);
+        }
+
+        FieldMap map(@Nullable Object[] row) {
             @Nullable Object[] values = new Object[columns.size()];
             for (int column = 0; column < values.length; column++) {
                 values[column] = columns.get(column).convert(row[column]);
             }
-            return new MapRecord(schema, new OverlayMap(Map.of(), layout, values));
+            return new FieldMap(layout, values);
         }
     }
 }

@@ -77,13 +77,14 @@ final class ShapeBuilder {
                 fields.putRecords(
                         name,
                         RecordFieldType.RECORD.getRecordDataType(row.schema()),
-                        new ScopeShape.NestedRow(join.number(), row));
+                        new ScopeShape.NestedRow(
+                                join.number(), row, target.writer().isAvro() && target.declared() == null));
             }
         }
         return new ScopeShape(
                 scope,
                 fields.schemaOver(base),
-                new OverlayMap.Layout(List.copyOf(fields.types.keySet())),
+                new FieldMap.Layout(List.copyOf(fields.types.keySet())),
                 List.copyOf(fields.added));
     }
 
@@ -126,7 +127,7 @@ final class ShapeBuilder {
             columns.add(output);
             fields.add(new RecordField(name, output.type(), true));
         }
-        return new RowShape(new SimpleRecordSchema(fields), new OverlayMap.Layout(names), columns);
+        return new RowShape(new SimpleRecordSchema(fields), new FieldMap.Layout(names), columns);
     }
 
     private ColumnOutput column(BoundJoin join, int column, String field, Target target) {

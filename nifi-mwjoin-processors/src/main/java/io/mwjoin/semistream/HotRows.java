@@ -18,7 +18,7 @@ final class HotRows {
     private final LongSupplier clock;
     private final long rowNanos;
     private final long absenceNanos;
-    private final int hashSeed;
+    private final long hashSeed;
 
     private final LongAdder hits = new LongAdder();
     private final LongAdder misses = new LongAdder();
@@ -36,7 +36,7 @@ final class HotRows {
         this.clock = clock;
         this.rowNanos = table.rowExpiration().toNanos();
         this.absenceNanos = table.absenceExpiration().toNanos();
-        this.hashSeed = tableNumber * 0x9E3779B9;
+        this.hashSeed = tableNumber * 0xC2B2AE3D27D4EB4FL;
         this.outdatedThrough = clock.getAsLong() - 1;
         this.otherSpellingsOutdatedThrough = outdatedThrough;
     }
@@ -48,7 +48,7 @@ final class HotRows {
     /** Gives no answer that was {@code greatestAge} old at {@code now}, even if it has not expired. */
     @Nullable
     Match probe(Object key, long now, long greatestAge) {
-        Match match = ifFresh(store.get(new RowStore.Key(this, key)), now, greatestAge);
+        Match match = ifFresh(store.get(this, key), now, greatestAge);
         (match == null ? misses : hits).increment();
         return match;
     }
@@ -56,7 +56,7 @@ final class HotRows {
     /** A second look after a miss, which counts neither as a probe nor as a use. */
     @Nullable
     Match recheck(Object key, long greatestAge) {
-        return ifFresh(store.peek(new RowStore.Key(this, key)), now(), greatestAge);
+        return ifFresh(store.peek(this, key), now(), greatestAge);
     }
 
     boolean expiresSoon(Match match, long now) {
@@ -84,16 +84,16 @@ final class HotRows {
     /** Offers the answer that {@code matches} tuples were waiting for. */
     synchronized void offer(Reading reading, Object key, Match match, int matches) {
         if (lifetime(match) > 0 && !reading.mayHaveMissed(key, match)) {
-            store.offer(new RowStore.Key(this, key), match, matches);
+            store.offer(this, key, match, matches);
         } else {
             // Even an answer that may not be kept has to displace the older one that it contradicts.
-            store.remove(new RowStore.Key(this, key));
+            store.remove(this, key);
         }
     }
 
     synchronized void forget(Changes changes) {
         readings.forEach(reading -> reading.overtake(changes));
-        changes.keys().forEach(key -> store.remove(new RowStore.Key(this, key)));
+        changes.keys().forEach(key -> store.remove(this, key));
         if (changes.reach() == Changes.Reach.EVERY_KEY) {
             outdatedThrough = now();
         } else if (changes.reach() == Changes.Reach.OTHER_SPELLINGS) {
@@ -117,19 +117,25 @@ final class HotRows {
         return match.isAbsent() ? absenceNanos : Math.min(rowNanos, absenceNanos);
     }
 
-    void added(RowStore.Key key, Match match) {
-        account(key, match, 1);
+    boolean hasExpired(Match match, long now) {
+        return ifFresh(match, now, Long.MAX_VALUE) == null;
     }
 
-    void removed(RowStore.Key key, Match match, boolean evicted) {
-        account(key, match, -1);
-        if (evicted) {
-            evictions.increment();
-        }
+    void added(Match match, long weight) {
+        account(match, weight, 1);
     }
 
-    private void account(RowStore.Key key, Match match, long sign) {
-        bytes.add(sign * key.weigh(match));
+    void removed(Match match, long weight) {
+        account(match, weight, -1);
+    }
+
+    /** An entry has left, or was turned away, for lack of room. */
+    void evicted() {
+        evictions.increment();
+    }
+
+    private void account(Match match, long weight, long sign) {
+        bytes.add(sign * weight);
         if (match.rowCount() > 0) {
             rows.add(sign * match.rowCount());
         } else {
@@ -137,7 +143,7 @@ final class HotRows {
         }
     }
 
-    int hashSeed() {
+    long hashSeed() {
         return hashSeed;
     }
 

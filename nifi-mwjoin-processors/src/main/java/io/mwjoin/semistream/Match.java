@@ -4,7 +4,7 @@ import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /** A table's immutable answer for one key: its rows, no row, or the reason why its rows cannot be had. */
-public final class Match implements Slot {
+public sealed class Match implements Slot permits CachedMatch {
     private static final int OBJECT_BYTES = 32;
 
     /** In place of a row count: the data is the text of a fault. A field for it would cost each entry eight bytes. */
@@ -22,6 +22,10 @@ public final class Match implements Slot {
         this.rowCount = rowCount;
         this.underOtherSpelling = underOtherSpelling;
         this.readAt = readAt;
+    }
+
+    Match(Match other) {
+        this(other.data, other.rowCount, other.underOtherSpelling, other.readAt);
     }
 
     /** The engine never looks inside {@code data}; nobody may change it afterwards. */

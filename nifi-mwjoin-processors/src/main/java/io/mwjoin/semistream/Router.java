@@ -22,6 +22,9 @@ final class Router<T> {
     private final List<Object> keys = new ArrayList<>();
     private final Consumer<Object> keySink = keys::add;
 
+    /** Read once for all of a tuple's probes. */
+    private long now;
+
     Router(Strategy strategy, Stage[] stages, KeySource<T> keySource, Inbox inbox) {
         this.strategy = strategy;
         this.stages = stages;
@@ -31,6 +34,7 @@ final class Router<T> {
 
     /** Takes the tuple as far as it can go without waiting. */
     void route(Tuple<T> tuple) {
+        now = stages[0].cache().now();
         boolean answeredMeanwhile = true;
         while (answeredMeanwhile && tuple.unansweredTables > 0) {
             answeredMeanwhile = switch (strategy) {
@@ -127,8 +131,7 @@ final class Router<T> {
         return new Lookup(inbox, tuple, stage.table(), missed, matches);
     }
 
-    private static @Nullable Match probe(Tuple<?> tuple, Stage stage, Object key) {
-        long now = stage.cache().now();
+    private @Nullable Match probe(Tuple<?> tuple, Stage stage, Object key) {
         Match match = stage.cache().probe(key, now, tuple.greatestAge);
         if (match != null && stage.cache().expiresSoon(match, now)) {
             stage.disk().refresh(key);

@@ -10,6 +10,15 @@ import org.jspecify.annotations.Nullable;
  * of a full cache, so the least recently used row leaves.
  */
 final class ThresholdStore implements RowStore {
+    /** The key object, and the hash table's node and slot. */
+    private static final int ENTRY_BYTES = 72;
+
+    private record Key(HotRows owner, Object value) {
+        long weigh(Match match) {
+            return ENTRY_BYTES + HeapSize.of(value) + match.bytes();
+        }
+    }
+
     private final LinkedHashMap<Key, Match> entries = new LinkedHashMap<>(16, 0.75f, true);
     private final long maximumBytes;
     private final int threshold;
@@ -21,20 +30,21 @@ final class ThresholdStore implements RowStore {
     }
 
     @Override
-    public synchronized @Nullable Match get(Key key) {
-        return entries.get(key);
+    public synchronized @Nullable Match get(HotRows owner, Object key) {
+        return entries.get(new Key(owner, key));
     }
 
     @Override
-    public @Nullable Match peek(Key key) {
-        return get(key);
+    public @Nullable Match peek(HotRows owner, Object key) {
+        return get(owner, key);
     }
 
     @Override
-    public synchronized void offer(Key key, Match match, int matches) {
+    public synchronized void offer(HotRows owner, Object value, Match match, int matches) {
+        Key key = new Key(owner, value);
         Match replaced = entries.remove(key);
         if (replaced != null) {
-            release(key, replaced, false);
+            release(key, replaced);
         }
         boolean wasFrequent = replaced != null && replaced.rowCount() > 0;
         if (match.rowCount() > 0 && matches < threshold && !wasFrequent) {
@@ -42,23 +52,25 @@ final class ThresholdStore implements RowStore {
         }
         entries.put(key, match);
         bytes += key.weigh(match);
-        key.owner().added(key, match);
+        owner.added(match, key.weigh(match));
         while (bytes > maximumBytes) {
             Map.Entry<Key, Match> eldest = Objects.requireNonNull(entries.pollFirstEntry());
-            release(eldest.getKey(), eldest.getValue(), true);
+            release(eldest.getKey(), eldest.getValue());
+            eldest.getKey().owner.evicted();
         }
     }
 
     @Override
-    public synchronized void remove(Key key) {
+    public synchronized void remove(HotRows owner, Object value) {
+        Key key = new Key(owner, value);
         Match removed = entries.remove(key);
         if (removed != null) {
-            release(key, removed, false);
+            release(key, removed);
         }
     }
 
-    private void release(Key key, Match match, boolean evicted) {
+    private void release(Key key, Match match) {
         bytes -= key.weigh(match);
-        key.owner().removed(key, match, evicted);
+        key.owner.removed(match, key.weigh(match));
     }
 }

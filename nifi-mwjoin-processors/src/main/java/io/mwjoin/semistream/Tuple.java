@@ -25,6 +25,11 @@ public final class Tuple<T> {
         return item;
     }
 
+    /** About what the item and its answers retain. */
+    public long bytes() {
+        return heldBytes;
+    }
+
     /** The answer for one of the keys that the key source gave for this table. */
     public Match match(int table, Object key) {
         return slots[table] instanceof Lookup lookup ? lookup.match(key) : onlyMatch(table);

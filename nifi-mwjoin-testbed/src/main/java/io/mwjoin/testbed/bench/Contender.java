@@ -77,6 +77,7 @@ record Contender(Kind kind, int tasks) {
         switch (kind) {
             case ADAPTIVE, KEYS, PAGE -> {
                 properties.put("Fetch Method", kind.name());
+
                 for (PaperTable table : tables) {
                     properties.put(table.name(), "/" + table.keyField());
                     if (workload.absentShare() > 0) {

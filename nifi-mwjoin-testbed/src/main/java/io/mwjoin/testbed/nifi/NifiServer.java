@@ -44,6 +44,8 @@ public final class NifiServer implements AutoCloseable {
     public static NifiServer launchWithRig(int heapMegabytes) throws IOException {
         NifiServer server = new NifiServer(heapMegabytes, Map.of());
         NifiInstallation.addRig(server.home);
+        // Or whoever runs first would pay for the first touch of each page.
+        server.jvmOptions.add("-XX:+AlwaysPreTouch");
         server.launch();
         return server;
     }

@@ -5,7 +5,6 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
-import java.util.Locale;
 
 /** A master table with ids from 1 to {@code size}. Each row has 120 bytes, and follows from its id. */
 public record PaperTable(String name, int size, boolean textKey) {
@@ -38,10 +37,10 @@ public record PaperTable(String name, int size, boolean textKey) {
 
     private static String text(String start, long filler, int length) {
         StringBuilder text = new StringBuilder(start).append(' ');
-        while (text.length() < length) {
-            text.append(Long.toUnsignedString(filler, 36).toUpperCase(Locale.ROOT));
+        for (int shift = 0; text.length() < length; shift += 5) {
+            text.append((char) ('A' + (Long.rotateRight(filler, shift) & 0xFF) % 26));
         }
-        return text.substring(0, length);
+        return text.toString();
     }
 
     public void create(Connection connection) throws SQLException {

@@ -1,6 +1,7 @@
 package io.mwjoin.testbed.workload;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -90,22 +91,36 @@ public final class SalesStream {
     }
 
     /** Throws unless each of the first sales is there once, in order within its file, with every column of each of its rows. */
-    public void check(Encoding encoding, List<byte[]> output, int sales) throws IOException {
+    public void check(Encoding encoding, List<byte[]> output, int sales) {
         BitSet seen = new BitSet(sales);
-        for (byte[] content : output) {
-            int[] previous = {-1};
-            encoding.decode(content, record -> {
-                int sale = Integer.parseInt(String.valueOf(record.get("", "sale_id")));
-                if (sale >= sales || seen.get(sale) || sale <= previous[0] || !hasItsRows(record, sale)) {
-                    throw new IllegalStateException("Sale " + sale + " is repeated, out of order or wrongly joined");
+        output.parallelStream().map(content -> salesIn(encoding, content)).forEachOrdered(inFile -> {
+            int previous = -1;
+            for (int sale : inFile) {
+                if (sale >= sales || seen.get(sale) || sale <= previous) {
+                    throw new IllegalStateException("Sale " + sale + " is repeated or out of order");
                 }
                 seen.set(sale);
-                previous[0] = sale;
-            });
-        }
+                previous = sale;
+            }
+        });
         if (seen.cardinality() != sales) {
             throw new IllegalStateException("Only " + seen.cardinality() + " of " + sales + " sales came out");
         }
+    }
+
+    private List<Integer> salesIn(Encoding encoding, byte[] content) {
+        List<Integer> sales = new ArrayList<>();
+        try {
+            encoding.decode(content, record -> {
+                sales.add(Integer.valueOf(String.valueOf(record.get("", "sale_id"))));
+                if (!hasItsRows(record, sales.getLast())) {
+                    throw new IllegalStateException("Sale " + sales.getLast() + " is wrongly joined");
+                }
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return sales;
     }
 
     private boolean hasItsRows(Encoding.Fields record, int sale) {

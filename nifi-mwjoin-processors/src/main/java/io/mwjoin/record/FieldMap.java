@@ -1,0 +1,152 @@
+package io.mwjoin.record;
+
+import java.util.AbstractMap;
+import java.util.AbstractSet;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.nifi.serialization.record.MapRecord;
+import org.apache.nifi.serialization.record.Record;
+import org.apache.nifi.serialization.record.RecordSchema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record's values in an array, under names that many records share. It takes a third of a hash map's memory, which
+ * counts while thousands of records wait in a window. Read-only.
+ */
+final class FieldMap extends AbstractMap<String, @Nullable Object> {
+    /** Immutable. */
+    static final class Layout {
+        private final String[] names;
+        private final Map<String, Integer> positions;
+
+        Layout(Collection<String> names) {
+            this.names = names.toArray(String[]::new);
+            this.positions = HashMap.newHashMap(names.size());
+            names.forEach(name -> positions.put(name, positions.size()));
+        }
+    }
+
+    /** Copies maps. Those that follow each other with the same names share a layout. One thread's. */
+    static final class Packer {
+        private Layout layout = new Layout(List.of());
+
+        FieldMap pack(Map<String, ?> fields) {
+            if (fields instanceof FieldMap packed) {
+                return packed;
+            }
+            @Nullable Object[] values = new Object[fields.size()];
+            boolean sameNames = values.length == layout.names.length;
+            int position = 0;
+            for (Entry<String, ?> field : fields.entrySet()) {
+                sameNames = sameNames && layout.names[position].equals(field.getKey());
+                values[position++] = field.getValue();
+            }
+            if (!sameNames) {
+                layout = new Layout(fields.keySet());
+            }
+            return new FieldMap(layout, values);
+        }
+    }
+
+    /** Adds the same fields to one record after another, or replaces them. One thread's. */
+    static final class Extender {
+        private final Packer packer = new Packer();
+        private final Layout added;
+        private final int[] targets;
+        private @Nullable Layout base;
+        private Layout extended;
+
+        Extender(Layout added) {
+            this.added = added;
+            this.extended = added;
+            this.targets = new int[added.names.length];
+        }
+
+        @SuppressWarnings("ReferenceEquality") // Equal layouts that are not the same are only extended again.
+        FieldMap extend(Map<String, ?> fields, @Nullable Object[] addedValues) {
+            FieldMap packed = packer.pack(fields);
+            if (packed.layout != base) {
+                base = packed.layout;
+                Set<String> names = new LinkedHashSet<>(Arrays.asList(base.names));
+                Collections.addAll(names, added.names);
+                extended = new Layout(names);
+                Arrays.setAll(targets, index -> Objects.requireNonNull(extended.positions.get(added.names[index])));
+            }
+            @Nullable Object[] values = Arrays.copyOf(packed.values, extended.names.length);
+            for (int index = 0; index < targets.length; index++) {
+                values[targets[index]] = addedValues[index];
+            }
+            return new FieldMap(extended, values);
+        }
+    }
+
+    private final Layout layout;
+    final @Nullable Object[] values;
+
+    FieldMap(Layout layout, @Nullable Object[] values) {
+        this.layout = layout;
+        this.values = values;
+    }
+
+    Record asRecord(RecordSchema schema) {
+        return new MapRecord(schema, this) {
+            /** Without the wrapper that would make it read-only a second time. */
+            @Override
+            public Map<String, Object> toMap() {
+                return FieldMap.this;
+            }
+        };
+    }
+
+    @Override
+    public @Nullable Object get(Object name) {
+        Integer position = layout.positions.get(name);
+        return position == null ? null : values[position];
+    }
+
+    @Override
+    public boolean containsKey(Object name) {
+        return layout.positions.containsKey(name);
+    }
+
+    @Override
+    public Set<Entry<String, @Nullable Object>> entrySet() {
+        return new AbstractSet<Entry<String, @Nullable Object>>() {
+            @Override
+            public Iterator<Entry<String, @Nullable Object>> iterator() {
+                return new Entries();
+            }
+
+            @Override
+            public int size() {
+                return values.length;
+            }
+        };
+    }
+
+    private final class Entries implements Iterator<Entry<String, @Nullable Object>> {
+        private int position;
+
+        @Override
+        public boolean hasNext() {
+            return position < values.length;
+        }
+
+        @Override
+        public Entry<String, @Nullable Object> next() {
+            if (!hasNext()) {
+                throw new NoSuchElementException();
+            }
+            return new SimpleImmutableEntry<String, @Nullable Object>(layout.names[position], values[position++]);
+        }
+    }
+}
