@@ -26,6 +26,8 @@ class ArchitectureTest {
                 .definedBy("io.mwjoin.jdbc")
                 .layer("semistream")
                 .definedBy("io.mwjoin.semistream")
+                .layer("window")
+                .definedBy("io.mwjoin.window")
                 .layer("stored")
                 .definedBy("io.mwjoin.stored")
                 .layer("text")
@@ -36,6 +38,8 @@ class ArchitectureTest {
                 .mayOnlyBeAccessedByLayers("processors")
                 .whereLayer("jdbc")
                 .mayOnlyBeAccessedByLayers("processors", "record")
+                .whereLayer("window")
+                .mayNotAccessAnyLayer()
                 .whereLayer("stored")
                 .mayNotAccessAnyLayer()
                 .whereLayer("text")
@@ -44,10 +48,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void theEngineKnowsNeitherNifiNorJdbc() {
+    void theEnginesKnowNeitherNifiNorJdbc() {
         noClasses()
                 .that()
-                .resideInAPackage("io.mwjoin.semistream")
+                .resideInAnyPackage("io.mwjoin.semistream", "io.mwjoin.window")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.apache.nifi..", "java.sql..")

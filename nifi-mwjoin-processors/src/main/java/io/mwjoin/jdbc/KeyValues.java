@@ -177,7 +177,7 @@ public final class KeyValues {
     }
 
     /** NiFi's readers give bytes as an array of boxed numbers. */
-    private static byte @Nullable [] rawBytes(Object value) {
+    public static byte @Nullable [] rawBytes(Object value) {
         if (value instanceof byte[] bytes) {
             return bytes.clone();
         }

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a stream's value as a number, without ever rounding it. Gives null for what is no number. */
-final class NumberValues {
+public final class NumberValues {
     /** Bounds the work that a value like 1e999999999 can cause. */
     private static final int MOST_DIGITS = 1000;
 
@@ -20,7 +20,7 @@ final class NumberValues {
 
     private NumberValues() {}
 
-    static @Nullable BigDecimal of(@Nullable Object value) {
+    public static @Nullable BigDecimal of(@Nullable Object value) {
         BigDecimal number =
                 switch (value) {
                     case BigDecimal decimal -> decimal;

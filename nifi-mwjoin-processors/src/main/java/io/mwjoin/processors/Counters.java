@@ -13,7 +13,7 @@ final class Counters {
     private final Map<Figure, Long> reported = new EnumMap<>(Figure.class);
 
     /** Counts at the commit, so that records which are rolled back do not count twice. */
-    static void countRecords(ProcessSession session, Relationship relationship, int records) {
+    static void countRecords(ProcessSession session, Relationship relationship, long records) {
         session.adjustCounter("Records to " + relationship.getName(), records, false);
     }
 

@@ -3,7 +3,6 @@ package io.mwjoin.processors;
 import io.mwjoin.processors.JoinRuntime.Writing;
 import io.mwjoin.record.Enricher;
 import io.mwjoin.semistream.Tuple;
-import io.mwjoin.stored.StoredRecordWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -15,9 +14,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.Relationship;
-import org.apache.nifi.processor.exception.ProcessException;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
-import org.apache.nifi.serialization.RecordSetWriterFactory;
 import org.apache.nifi.serialization.record.Record;
 import org.apache.nifi.serialization.record.RecordSchema;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +24,7 @@ final class JoinOutputs {
     private static final int RECORDS_BETWEEN_STOP_CHECKS = 1024;
 
     private final Trigger trigger;
-    private final FlowFile input;
+    private final OutputOpener opener;
     private final LateRows lateRows;
     private final Map<String, String> inputAttributes;
     private final RecordSchema inputSchema;
@@ -43,10 +40,17 @@ final class JoinOutputs {
     JoinOutputs(Trigger trigger, FlowFile input, LateRows lateRows, RecordSchema inputSchema)
             throws IOException, SchemaNotFoundException {
         this.trigger = trigger;
-        this.input = input;
+
         this.lateRows = lateRows;
         this.inputAttributes = lateRows.originalAttributes();
         this.inputSchema = inputSchema;
+        this.opener = new OutputOpener(
+                trigger.session(),
+                input,
+                inputAttributes,
+                trigger.configuration().writers(),
+                trigger.runtime().writeHelpers,
+                trigger.log());
         this.missesByJoin = new int[trigger.configuration().joins().size()];
         this.writing = trigger.runtime().plan(inputSchema, inputAttributes, trigger.log());
         this.enricher =
@@ -87,28 +91,22 @@ final class JoinOutputs {
     }
 
     private void openSuccess() throws IOException, SchemaNotFoundException {
-        RecordOutput output = open(writing.schema());
+        RecordOutput output = opener.open(writing.schema());
         if (!output.mimeType().equals(writing.traits().mimeType())) {
             output.discard();
             writing = trigger.runtime().planAfresh(inputSchema, inputAttributes, trigger.log());
             enricher = new Enricher(
                     writing.plan(), trigger.configuration().engine().bytesPerKeyLimit());
-            output = open(writing.schema());
+            output = opener.open(writing.schema());
         }
         success = output;
         outputs.put(Routes.SUCCESS, output);
     }
 
-    /** In the input's schema, because the writer's own would drop fields that a second pass needs. */
     private RecordOutput unmatchedOutput() throws IOException, SchemaNotFoundException {
         RecordOutput output = outputs.get(Routes.UNMATCHED);
         if (output == null) {
-            try {
-                output = open(inputSchema);
-            } catch (SchemaNotFoundException | ProcessException e) {
-                // The writer refers to its schemas by name or number, and the input's has neither.
-                output = open(trigger.configuration().writers().getSchema(inputAttributes, inputSchema));
-            }
+            output = opener.openUnchanged(inputSchema);
             outputs.put(Routes.UNMATCHED, output);
         }
         return output;
@@ -117,25 +115,10 @@ final class JoinOutputs {
     private RecordOutput waitOutput() throws IOException, SchemaNotFoundException {
         RecordOutput output = outputs.get(Routes.WAIT);
         if (output == null) {
-            output = RecordOutput.open(
-                    trigger.session(),
-                    input,
-                    trigger.log(),
-                    trigger.runtime().writeHelpers,
-                    stream -> new StoredRecordWriter(stream, inputSchema));
+            output = opener.openStored(inputSchema);
             outputs.put(Routes.WAIT, output);
         }
         return output;
-    }
-
-    private RecordOutput open(RecordSchema schema) throws IOException, SchemaNotFoundException {
-        RecordSetWriterFactory writers = trigger.configuration().writers();
-        return RecordOutput.open(
-                trigger.session(),
-                input,
-                trigger.log(),
-                trigger.runtime().writeHelpers,
-                stream -> writers.createWriter(trigger.log(), schema, stream, inputAttributes));
     }
 
     /** Transfers all outputs, or none. */

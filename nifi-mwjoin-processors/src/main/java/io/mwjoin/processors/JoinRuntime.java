@@ -16,11 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
@@ -30,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 /** An engine and its plans, for the tables as they were when they were described. Thread-safe. */
 final class JoinRuntime implements AutoCloseable {
     private static final int MOST_PLANS = 64;
-    private static final long LARGEST_WRITE_RUN_BYTES = 512 << 10;
 
     final JoinConfiguration configuration;
     final List<TableDescription> tables;
@@ -45,9 +40,6 @@ final class JoinRuntime implements AutoCloseable {
     private volatile @Nullable WriterTraits writer;
     private volatile boolean closed;
 
-    /** Each open output keeps one thread busy at most. */
-    private final ExecutorService writers;
-
     /** A plan, and the schema that the writer wants for it. */
     record Writing(EnrichmentPlan plan, WriterTraits traits, RecordSchema schema) {}
 
@@ -58,17 +50,8 @@ final class JoinRuntime implements AutoCloseable {
             ThreadFactory threads) {
         this.configuration = configuration;
         this.tables = tables;
-        this.writers = new ThreadPoolExecutor(
-                0,
-                Integer.MAX_VALUE,
-                1,
-                TimeUnit.MINUTES,
-                new SynchronousQueue<>(),
-                threads,
-                (afterClose, pool) -> afterClose.run());
-        this.writeHelpers = new WriteBehind.Helpers(
-                writers,
-                Math.min(LARGEST_WRITE_RUN_BYTES, configuration.engine().memoryBytes() / 256));
+        this.writeHelpers =
+                WriteBehind.Helpers.start(threads, configuration.engine().memoryBytes());
         List<JoinResult> results = results(configuration, tables);
         List<JoinedTable> joined = new ArrayList<>();
         List<Connections> connections = new ArrayList<>();
@@ -148,7 +131,7 @@ final class JoinRuntime implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        writers.shutdown();
+        writeHelpers.stop();
         watchers.forEach(ChangeWatcher::close);
         engine.close();
     }

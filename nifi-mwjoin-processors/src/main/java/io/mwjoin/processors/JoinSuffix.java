@@ -166,7 +166,12 @@ enum JoinSuffix {
     }
 
     private static UnaryOperator<PropertyDescriptor.Builder> parsedBy(Consumer<String> parser) {
-        return builder -> builder.addValidator((subject, input, context) -> {
+        return builder -> builder.addValidator(validator(parser));
+    }
+
+    /** The parser refuses with an {@link IllegalArgumentException}. */
+    static Validator validator(Consumer<String> parser) {
+        return (subject, input, context) -> {
             try {
                 if (input == null || input.isBlank()) {
                     return invalid(subject, "it is empty. Give it a value, or remove it");
@@ -180,6 +185,6 @@ enum JoinSuffix {
             } catch (IllegalArgumentException e) {
                 return invalid(subject, String.valueOf(e.getMessage()));
             }
-        });
+        };
     }
 }

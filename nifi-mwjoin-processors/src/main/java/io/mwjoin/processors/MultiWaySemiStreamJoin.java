@@ -146,27 +146,13 @@ public class MultiWaySemiStreamJoin extends AbstractProcessor implements Verifia
     @OnScheduled
     public void start(ProcessContext context) {
         release();
-        ThreadFactory threads = threadFactory();
+        ThreadFactory threads = Threads.of(this);
         RuntimeKeeper keeper = new RuntimeKeeper(JoinConfiguration.of(context), new Bulletins(getLogger()), threads);
         StatisticsPublisher statistics = new StatisticsPublisher(
                 keeper, context.getStateManager(), report -> descriptors = descriptors(report), threads);
         running.set(new Running(keeper, statistics));
         keeper.describeSoon();
         statistics.start();
-    }
-
-    /** Under any other context class loader than the NAR's, NiFi would wrap every value from a service in a proxy. */
-    private ThreadFactory threadFactory() {
-        ClassLoader loader = Thread.currentThread().getContextClassLoader();
-        ThreadFactory named = Thread.ofPlatform()
-                .daemon()
-                .name("mwjoin-" + getIdentifier() + "-", 1)
-                .factory();
-        return task -> {
-            Thread thread = named.newThread(task);
-            thread.setContextClassLoader(loader);
-            return thread;
-        };
     }
 
     @Override

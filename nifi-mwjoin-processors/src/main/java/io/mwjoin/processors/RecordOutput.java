@@ -17,7 +17,7 @@ import org.apache.nifi.serialization.WriteResult;
 import org.apache.nifi.serialization.record.Record;
 import org.jspecify.annotations.Nullable;
 
-/** A child FlowFile that records are being written to. Owned by the trigger's thread. */
+/** A new FlowFile that records are being written to. Owned by the trigger's thread. */
 final class RecordOutput {
     @FunctionalInterface
     interface Opener {
@@ -32,18 +32,16 @@ final class RecordOutput {
     private int count;
     private boolean closed;
 
-    private RecordOutput(ProcessSession session, FlowFile parent, ComponentLog log, WriteBehind.Helpers helpers) {
-        this.session = session;
-        this.log = log;
-        this.child = session.create(parent);
-        this.stream = new WriteBehind(session.write(child), helpers);
+    private RecordOutput(OutputOpener origin) {
+        this.session = origin.session();
+        this.log = origin.log();
+        this.child = origin.parent() == null ? session.create() : session.create(origin.parent());
+        this.stream = new WriteBehind(session.write(child), origin.helpers());
     }
 
     /** Leaves nothing behind if it fails. */
-    static RecordOutput open(
-            ProcessSession session, FlowFile parent, ComponentLog log, WriteBehind.Helpers helpers, Opener opener)
-            throws IOException, SchemaNotFoundException {
-        RecordOutput output = new RecordOutput(session, parent, log, helpers);
+    static RecordOutput open(OutputOpener origin, Opener opener) throws IOException, SchemaNotFoundException {
+        RecordOutput output = new RecordOutput(origin);
         try {
             output.writer = opener.open(output.stream);
             output.writer.beginRecordSet();

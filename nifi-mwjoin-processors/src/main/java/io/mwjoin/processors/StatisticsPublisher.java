@@ -1,16 +1,11 @@
 package io.mwjoin.processors;
 
-import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.components.state.StateManager;
 import org.jspecify.annotations.Nullable;
 
@@ -62,17 +57,7 @@ final class StatisticsPublisher implements AutoCloseable {
         if (!report.equals(last)) {
             last = report;
             display.accept(report);
-            store(report.state());
-        }
-    }
-
-    private void store(Map<String, String> figures) {
-        // State outlives a restart, so it has to say how old it is.
-        figures.put("updated", Instant.now().truncatedTo(ChronoUnit.SECONDS).toString());
-        try {
-            state.setState(figures, Scope.LOCAL);
-        } catch (IOException | RuntimeException e) {
-            keeper.bulletins.warn("The statistics cannot be stored, so View State is out of date: " + e);
+            LiveFigures.store(report.state(), state, keeper.bulletins);
         }
     }
 

@@ -1,9 +1,10 @@
 package io.mwjoin.processors;
 
+import static io.mwjoin.processors.LiveFigures.brief;
+
 import io.mwjoin.processors.Activities.Activity;
 import io.mwjoin.semistream.EngineSettings;
 import io.mwjoin.semistream.TableStatistics;
-import java.text.NumberFormat;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -12,16 +13,10 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.nifi.components.AllowableValue;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The figures of one moment, worded for the Properties tab and for View State.
- *
- * <p>A processor cannot set its own properties. But a property's only allowable value can keep its value, {@code live},
- * while its display name changes: the canvas shows that, and the saved flow stays as it is.
- */
+/** The figures of one moment, worded for the Properties tab and for View State. */
 record StatisticsReport(
         List<TableStatistics> tables,
         long records,
@@ -33,7 +28,6 @@ record StatisticsReport(
 
     static final StatisticsReport NONE = new StatisticsReport(List.of(), 0, 0, 0, 0, Map.of(), null);
 
-    private static final String LIVE = "live";
     private static final int BUSY_PERCENT = 50;
 
     List<PropertyDescriptor> properties() {
@@ -70,16 +64,7 @@ record StatisticsReport(
         String perTable = tables.stream()
                 .map(table -> table.name() + ": " + details.apply(List.of(table)))
                 .collect(Collectors.joining(" "));
-        return new PropertyDescriptor.Builder()
-                .name(name)
-                .description(description
-                        + " Open the dialog again to refresh it. View State has each table's figures, for each node.")
-                .allowableValues(
-                        tables.isEmpty()
-                                ? new AllowableValue(LIVE, "No figures yet", "They appear once the processor runs.")
-                                : new AllowableValue(LIVE, summary, perTable))
-                .defaultValue(LIVE)
-                .build();
+        return LiveFigures.property(name, description, summary, perTable);
     }
 
     private static String cacheDetails(List<TableStatistics> table) {
@@ -135,12 +120,6 @@ record StatisticsReport(
     }
 
     private static String size(List<TableStatistics> tables) {
-        return String.format(Locale.ROOT, "%.1f MB", Figure.BYTES_CACHED.sum(tables) / (double) (1 << 20));
-    }
-
-    private static String brief(long number) {
-        NumberFormat format = NumberFormat.getCompactNumberInstance(Locale.US, NumberFormat.Style.SHORT);
-        format.setMaximumFractionDigits(1);
-        return format.format(number);
+        return LiveFigures.megabytes(Figure.BYTES_CACHED.sum(tables));
     }
 }

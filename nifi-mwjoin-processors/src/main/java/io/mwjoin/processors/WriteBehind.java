@@ -9,7 +9,11 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.apache.nifi.serialization.RecordSetWriter;
 import org.apache.nifi.serialization.record.Record;
 
@@ -35,7 +39,27 @@ final class WriteBehind extends OutputStream {
     }
 
     /** {@code runBytes} bounds the records of one hand-over. */
-    record Helpers(Executor executor, long runBytes) {}
+    record Helpers(ExecutorService executor, long runBytes) {
+        private static final long LARGEST_RUN_BYTES = 512 << 10;
+
+        /** Each open output keeps one thread busy at most. After {@link #stop}, the trigger's own thread writes. */
+        static Helpers start(ThreadFactory threads, long memoryBudget) {
+            return new Helpers(
+                    new ThreadPoolExecutor(
+                            0,
+                            Integer.MAX_VALUE,
+                            1,
+                            TimeUnit.MINUTES,
+                            new SynchronousQueue<>(),
+                            threads,
+                            (refused, pool) -> refused.run()),
+                    Math.min(LARGEST_RUN_BYTES, memoryBudget / 256));
+        }
+
+        void stop() {
+            executor.shutdown();
+        }
+    }
 
     private record Pending(Record record, long position) {}
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The field type and the values that carry a column through one writer without loss. */
 record ColumnOutput(DataType type, UnaryOperator<Object> conversion) {
     private static final int UNSIGNED_LONG_DIGITS = 20;
-    private static final UnaryOperator<Object> UNCHANGED = value -> value;
+
     /** Text writers print a decimal as it is, whatever its field declares. */
     private static final DataType ANY_DECIMAL = RecordFieldType.DECIMAL.getDecimalDataType(1000, 500);
 
@@ -39,7 +39,8 @@ record ColumnOutput(DataType type, UnaryOperator<Object> conversion) {
                 writer.isCsv() || (declared != null && declared.getFieldType() == RecordFieldType.STRING)
                         ? text(value -> KeyValues.hex((byte[]) value))
                         : new ColumnOutput(
-                                RecordFieldType.ARRAY.getArrayDataType(RecordFieldType.BYTE.getDataType()), UNCHANGED);
+                                RecordFieldType.ARRAY.getArrayDataType(RecordFieldType.BYTE.getDataType()),
+                                UnaryOperator.identity());
             case DATE, TIME, TIMESTAMP, INSTANT -> TimeOutput.of(column, writer, declared, warnings);
         };
     }
@@ -49,25 +50,20 @@ record ColumnOutput(DataType type, UnaryOperator<Object> conversion) {
     }
 
     private static ColumnOutput unchanged(RecordFieldType type) {
-        return new ColumnOutput(type.getDataType(), UNCHANGED);
+        return new ColumnOutput(type.getDataType(), UnaryOperator.identity());
     }
 
     /** The CSV writer would print 0.00000001 as 1E-8. */
     private static ColumnOutput decimal(DataType type, WriterTraits writer) {
-        return new ColumnOutput(type, writer.isCsv() ? ColumnOutput::withoutExponent : UNCHANGED);
+        return new ColumnOutput(type, writer.isCsv() ? ColumnOutput::withoutExponent : UnaryOperator.identity());
     }
 
     private static Object withoutExponent(Object decimal) {
         return decimal.toString().contains("E") ? ((BigDecimal) decimal).toPlainString() : decimal;
     }
 
-    @SuppressWarnings("ReferenceEquality") // A function has no other equality.
-    boolean isIdentity() {
-        return conversion == UNCHANGED;
-    }
-
     @Nullable
     Object convert(@Nullable Object value) {
-        return value == null || isIdentity() ? value : conversion.apply(value);
+        return value == null ? null : conversion.apply(value);
     }
 }

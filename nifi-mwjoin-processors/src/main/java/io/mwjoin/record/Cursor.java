@@ -24,15 +24,15 @@ final class Cursor {
     final Map<String, String> unconverted = new TreeMap<>();
 
     private final @Nullable Record[] elements;
-    private final @Nullable Object[] @Nullable [] rows;
+    private final List<@Nullable Object @Nullable []> rows;
     private @Nullable Tuple<?> tuple;
 
     Cursor(int scopes, int joins) {
         this.elements = new Record[scopes];
-        this.rows = new Object[joins][];
+        this.rows = Arrays.asList(new Object[joins][]);
     }
 
-    void start(Record record, Tuple<?> answers) {
+    void start(Record record, @Nullable Tuple<?> answers) {
         elements[0] = record;
         tuple = answers;
     }
@@ -51,16 +51,16 @@ final class Cursor {
 
     @Nullable
     Object @Nullable [] row(int join) {
-        return rows[join];
+        return rows.get(join);
     }
 
     void moveTo(int join, @Nullable Object @Nullable [] row) {
-        rows[join] = row;
+        rows.set(join, row);
     }
 
     @Nullable
     Object column(int join, int column) {
-        @Nullable Object[] row = rows[join];
+        @Nullable Object[] row = rows.get(join);
         return row == null ? null : row[column];
     }
 

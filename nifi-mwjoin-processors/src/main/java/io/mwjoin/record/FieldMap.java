@@ -97,6 +97,7 @@ final class FieldMap extends AbstractMap<String, @Nullable Object> {
         this.values = values;
     }
 
+    @SuppressWarnings("NullAway") // NiFi's records do hold nulls, but do not say so.
     Record asRecord(RecordSchema schema) {
         return new MapRecord(schema, this) {
             /** Without the wrapper that would make it read-only a second time. */
@@ -120,17 +121,19 @@ final class FieldMap extends AbstractMap<String, @Nullable Object> {
 
     @Override
     public Set<Entry<String, @Nullable Object>> entrySet() {
-        return new AbstractSet<Entry<String, @Nullable Object>>() {
-            @Override
-            public Iterator<Entry<String, @Nullable Object>> iterator() {
-                return new Entries();
-            }
+        return new EntrySet();
+    }
 
-            @Override
-            public int size() {
-                return values.length;
-            }
-        };
+    private final class EntrySet extends AbstractSet<Entry<String, @Nullable Object>> {
+        @Override
+        public Iterator<Entry<String, @Nullable Object>> iterator() {
+            return new Entries();
+        }
+
+        @Override
+        public int size() {
+            return values.length;
+        }
     }
 
     private final class Entries implements Iterator<Entry<String, @Nullable Object>> {

@@ -3,6 +3,7 @@ package io.mwjoin.record;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.nifi.serialization.record.Record;
+import org.apache.nifi.serialization.record.RecordSchema;
 import org.jspecify.annotations.Nullable;
 
 /** Readies one reader's records for the window. One thread's. */
@@ -14,6 +15,11 @@ public final class InputRecords {
 
     /** Drops the serialized form, which would keep the parser's whole tree on the heap. */
     public Record prepare(Record record) {
+        return prepare(record, record.getSchema());
+    }
+
+    /** The same under an equal schema, which many FlowFiles' records can share. */
+    public Record prepare(Record record, RecordSchema schema) {
         if (misfiled == null) {
             misfiled = misfiledNames(record);
         }
@@ -23,7 +29,7 @@ public final class InputRecords {
             misfiled.forEach((raw, field) -> refiled.put(field, refiled.remove(raw)));
             values = refiled;
         }
-        return packer.pack(values).asRecord(record.getSchema());
+        return packer.pack(values).asRecord(schema);
     }
 
     private static Map<String, String> misfiledNames(Record first) {

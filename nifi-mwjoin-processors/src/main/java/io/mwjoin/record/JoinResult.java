@@ -8,7 +8,6 @@ import io.mwjoin.jdbc.ValueType;
 import io.mwjoin.text.Names;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -41,7 +40,6 @@ public final class JoinResult {
         return table.results().get(index).column();
     }
 
-    /** Avro allows only {@code [A-Za-z_][A-Za-z0-9_]*}, and NiFi writes null for a nested field of any other name. */
     private List<String> fieldNames() {
         List<String> labels = table.results().stream().map(ResultColumn::label).toList();
         Set<String> taken = new HashSet<>();
@@ -52,16 +50,7 @@ public final class JoinResult {
                         "two columns are both called '%s'. Give one an alias in %s.columns.".formatted(label, name()));
             }
         }
-        List<String> names = new ArrayList<>();
-        for (String label : labels) {
-            String legal = label.replaceAll("[^A-Za-z0-9_]", "_").replaceFirst("^(?=\\d|$)", "_");
-            String free = legal;
-            for (int number = 2; !legal.equals(label) && !taken.add(free); number++) {
-                free = legal + "_" + number;
-            }
-            names.add(free);
-        }
-        return names;
+        return Names.forAvro(labels);
     }
 
     /** Finds a result by its field's name, its alias or its column's name. */

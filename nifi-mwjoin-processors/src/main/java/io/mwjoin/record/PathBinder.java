@@ -159,7 +159,7 @@ final class PathBinder {
         return fields.toArray(String[]::new);
     }
 
-    private static @Nullable Object descend(Record start, String[] fields) {
+    static @Nullable Object descend(Record start, String[] fields) {
         Object value = start;
         for (String field : fields) {
             value = value instanceof Record record ? record.getValue(field) : null;
@@ -191,7 +191,7 @@ final class PathBinder {
         return field;
     }
 
-    private static @Nullable String find(RecordSchema schema, Step step) {
+    static @Nullable String find(RecordSchema schema, Step step) {
         return schema.getField(step.name())
                 .map(RecordField::getFieldName)
                 .or(() -> Names.find(step.name(), schema.getFieldNames()))

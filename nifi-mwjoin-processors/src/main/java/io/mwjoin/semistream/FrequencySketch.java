@@ -37,7 +37,7 @@ final class FrequencySketch {
     }
 
     private int index(int hash) {
-        return (int) (Integer.toUnsignedLong(hash) * words.length >>> 32);
+        return (int) ((Integer.toUnsignedLong(hash) * words.length) >>> 32);
     }
 
     private static int shift(int hash, int counter) {

@@ -49,13 +49,14 @@ final class SlotTable {
     }
 
     private int home(int hash) {
-        return (int) (Integer.toUnsignedLong(hash) * hashes.length >>> 32);
+        return (int) ((Integer.toUnsignedLong(hash) * hashes.length) >>> 32);
     }
 
     /** Negative if the key is not there. */
     int slotOf(int hash, HotRows owner, Object key) {
         for (int slot = home(hash), step = 0; hashes[slot] != 0 && step < LONGEST_PROBE; slot = after(slot), step++) {
-            CachedMatch entry = hashes[slot] == hash ? at(slot) : null; if (entry != null &&  entry.answers(owner, key)) {
+            CachedMatch entry = hashes[slot] == hash ? at(slot) : null;
+            if (entry != null && entry.answers(owner, key)) {
                 return slot;
             }
         }

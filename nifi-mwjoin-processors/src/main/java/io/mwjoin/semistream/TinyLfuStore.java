@@ -45,7 +45,8 @@ final class TinyLfuStore implements RowStore {
         SlotTable slots = table;
         int slot = slots.slotOf(SlotTable.hash(owner, key), owner, key);
         // The writer may have given the slot to another key since.
-        CachedMatch entry = slot < 0 ? null : slots.at(slot); return entry != null && entry.answers(owner, key) ? entry : null;
+        CachedMatch entry = slot < 0 ? null : slots.at(slot);
+        return entry != null && entry.answers(owner, key) ? entry : null;
     }
 
     @Override
@@ -97,7 +98,9 @@ final class TinyLfuStore implements RowStore {
         int fewestUses = candidate.uses;
         int slot = random.nextInt(table.capacity());
         for (int sampled = 0; sampled < SAMPLED_ENTRIES; slot = table.after(slot)) {
-            CachedMatch entry = table.at(slot); if (entry != null) { int uses = entry.owner.hasExpired(entry, candidate.readAt()) ? -1 : entry.uses;
+            CachedMatch entry = table.at(slot);
+            if (entry != null) {
+                int uses = entry.owner.hasExpired(entry, candidate.readAt()) ? -1 : entry.uses;
                 if (uses < fewestUses) {
                     victim = slot;
                     fewestUses = uses;
@@ -112,7 +115,9 @@ final class TinyLfuStore implements RowStore {
         offersSinceHalving = 0;
         sketch.halve();
         for (int slot = 0; slot < table.capacity(); slot++) {
-            CachedMatch entry = table.at(slot); if (entry != null) { entry.uses = (byte) (entry.uses / 2);
+            CachedMatch entry = table.at(slot);
+            if (entry != null) {
+                entry.uses = (byte) (entry.uses / 2);
             }
         }
     }
@@ -145,7 +150,8 @@ final class TinyLfuStore implements RowStore {
                 || (old.size() < old.capacity() / 4 && old.capacity() > FEWEST_SLOTS)) {
             SlotTable fitted = new SlotTable(Math.max(FEWEST_SLOTS, old.size() / 4 * 9));
             for (int slot = 0; slot < old.capacity(); slot++) {
-                CachedMatch entry = old.at(slot); if (entry != null &&  !fitted.add(old.hashAt(slot), entry)) {
+                CachedMatch entry = old.at(slot);
+                if (entry != null && !fitted.add(old.hashAt(slot), entry)) {
                     release(entry);
                 }
             }

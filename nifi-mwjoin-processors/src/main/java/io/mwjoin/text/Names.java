@@ -1,10 +1,13 @@
 package io.mwjoin.text;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
@@ -24,6 +27,21 @@ public final class Names {
         List<String> alike =
                 names.stream().filter(name -> fold(name).equals(folded)).toList();
         return alike.size() == 1 ? Optional.of(alike.getFirst()) : Optional.empty();
+    }
+
+    /** Avro allows only {@code [A-Za-z_][A-Za-z0-9_]*}, and NiFi writes null for a nested field of any other name. */
+    public static List<String> forAvro(List<String> distinctNames) {
+        Set<String> taken = new HashSet<>(distinctNames);
+        List<String> names = new ArrayList<>();
+        for (String name : distinctNames) {
+            String legal = name.replaceAll("[^A-Za-z0-9_]", "_").replaceFirst("^(?=\\d|$)", "_");
+            String free = legal;
+            for (int number = 2; !legal.equals(name) && !taken.add(free); number++) {
+                free = legal + "_" + number;
+            }
+            names.add(free);
+        }
+        return names;
     }
 
     /** A sentence to end an error message with. */

@@ -13,16 +13,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.nifi.components.ConfigVerificationResult;
-import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.controller.ControllerService;
-import org.apache.nifi.reporting.InitializationException;
-import org.apache.nifi.util.LogMessage;
 import org.apache.nifi.util.MockFlowFile;
-import org.apache.nifi.util.MockProcessContext;
 import org.apache.nifi.util.TestRunner;
 import org.apache.nifi.util.TestRunners;
-import org.slf4j.helpers.MessageFormatter;
 
 /** The processor under nifi-mock, with real readers, writers and pool. Closing it checks that nothing is left open. */
 public final class JoinRunner implements AutoCloseable {
@@ -38,10 +33,7 @@ public final class JoinRunner implements AutoCloseable {
     }
 
     public JoinRunner set(String properties) {
-        properties.lines().filter(line -> !line.isBlank()).forEach(line -> {
-            String[] parts = line.split("=", 2);
-            runner.setProperty(parts[0].strip(), parts[1].strip());
-        });
+        Settings.set(runner, properties);
         return this;
     }
 
@@ -73,22 +65,7 @@ public final class JoinRunner implements AutoCloseable {
     }
 
     public void addService(String property, ControllerService service, String... settings) {
-        String id = "service-" + System.identityHashCode(service);
-        try {
-            runner.addControllerService(id, service);
-        } catch (InitializationException e) {
-            throw new IllegalStateException(e);
-        }
-        for (int index = 0; index < settings.length; index += 2) {
-            String name = settings[index];
-            PropertyDescriptor descriptor = service.getPropertyDescriptors().stream()
-                    .filter(each -> each.getDisplayName().equals(name))
-                    .findFirst()
-                    .orElseGet(() -> service.getPropertyDescriptor(name));
-            runner.setProperty(service, descriptor, settings[index + 1]);
-        }
-        runner.enableControllerService(service);
-        runner.setProperty(property, id);
+        Settings.addService(runner, property, service, settings);
     }
 
     /** Sends one FlowFile of relaxed JSON, and returns the records of {@code success}. */
@@ -157,22 +134,11 @@ public final class JoinRunner implements AutoCloseable {
     }
 
     public List<String> bulletins() {
-        return Stream.concat(
-                        runner.getLogger().getErrorMessages().stream(), runner.getLogger().getWarnMessages().stream())
-                .map(JoinRunner::text)
-                .toList();
-    }
-
-    private static String text(LogMessage message) {
-        return MessageFormatter.arrayFormat(message.getMsg(), message.getArgs()).getMessage();
+        return Settings.bulletins(runner);
     }
 
     public List<String> problems() {
-        return ((MockProcessContext) runner.getProcessContext())
-                .validate().stream()
-                        .filter(result -> !result.isValid())
-                        .map(Object::toString)
-                        .toList();
+        return Settings.problems(runner);
     }
 
     /** By step: the outcome, a colon, and the explanation. */

@@ -11,16 +11,11 @@ import io.mwjoin.testbed.network.TcpProxy;
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
 import io.mwjoin.testbed.nifi.FolderFlow.Format;
-import io.mwjoin.testbed.nifi.NifiClient;
 import io.mwjoin.testbed.nifi.NifiServer;
 import io.mwjoin.testbed.workload.SalesStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 
 /** NiFi is killed with SIGKILL while it joins, and while records wait for their rows. */
@@ -52,10 +47,7 @@ class CrashSystemTest {
             Eventually.holds(() -> assertThat(flow.queue("input").size()).isEqualTo(FILES));
             flow.source.stop();
             join.start();
-            Eventually.holds(() -> assertThat(savedFlow(nifi).findParents("instanceIdentifier"))
-                    .anyMatch(component ->
-                            component.get("instanceIdentifier").asText().equals(join.id())
-                                    && component.path("scheduledState").asText().equals("RUNNING")));
+            Flows.awaitSavedAsRunning(nifi, join);
 
             for (int kill = 0; kill < KILLS; kill++) {
                 int before = flow.queue("success").size();
@@ -86,14 +78,5 @@ class CrashSystemTest {
         join.start();
         assertThat(queued).hasSize(1);
         return queued.getFirst().get("mwjoin.wait.until").asText();
-    }
-
-    private static JsonNode savedFlow(NifiServer nifi) {
-        try (InputStream in =
-                new GZIPInputStream(Files.newInputStream(nifi.home().resolve("conf/flow.json.gz")))) {
-            return NifiClient.JSON.readTree(in);
-        } catch (IOException e) {
-            throw new AssertionError("The flow is still being saved", e);
-        }
     }
 }

@@ -6,13 +6,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.mwjoin.harness.Contents;
 import io.mwjoin.harness.Eventually;
 import io.mwjoin.harness.JoinRunner;
+import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
+import io.mwjoin.testbed.nifi.NifiClient;
+import io.mwjoin.testbed.nifi.NifiServer;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
 
 /** What system tests ask of a flow in a real NiFi. */
 final class Flows {
@@ -48,5 +53,22 @@ final class Flows {
         return IntStream.range(0, records.size())
                 .mapToObj(row -> columns.stream().map(column -> column.get(row)).toList())
                 .toList();
+    }
+
+    /** So that it runs again after a kill. */
+    static void awaitSavedAsRunning(NifiServer nifi, FlowProcessor processor) throws Exception {
+        Eventually.holds(() -> assertThat(savedFlow(nifi).findParents("instanceIdentifier"))
+                .anyMatch(component ->
+                        component.get("instanceIdentifier").asText().equals(processor.id())
+                                && component.path("scheduledState").asText().equals("RUNNING")));
+    }
+
+    private static JsonNode savedFlow(NifiServer nifi) {
+        try (InputStream in =
+                new GZIPInputStream(Files.newInputStream(nifi.home().resolve("conf/flow.json.gz")))) {
+            return NifiClient.JSON.readTree(in);
+        } catch (IOException e) {
+            throw new AssertionError("The flow is still being saved", e);
+        }
     }
 }

@@ -69,6 +69,6 @@ final class Warehouse {
     static void awaitExactly(FolderFlow flow, SalesStream sales) throws Exception {
         Flows.awaitDrained(flow);
         assertThat(flow.output("unmatched")).isEmpty();
-        sales.check(flow.output("success"));
+        sales.checkAvro(flow.contents("success"));
     }
 }

@@ -20,6 +20,8 @@ public final class Benchmark {
     private static final int HEAP_MEGABYTES = 4096;
     private static final String LATENCY = "latency";
     private static final String PAPER = "paper";
+    private static final String WINDOW_RATES = "window-rates";
+    private static final String WINDOW_COSTS = "window-costs";
 
     private final List<String> cases = new ArrayList<>();
     private final Path folder = Project.root().resolve("target/bench");
@@ -51,7 +53,9 @@ public final class Benchmark {
     }
 
     private static List<String> allCases() {
-        return Stream.concat(Sweep.workloads().stream().map(Workload::name), Stream.of(LATENCY, PAPER))
+        return Stream.concat(
+                        Sweep.workloads().stream().map(Workload::name),
+                        Stream.of(LATENCY, WINDOW_RATES, PAPER, WINDOW_COSTS))
                 .toList();
     }
 
@@ -63,7 +67,7 @@ public final class Benchmark {
         Files.createDirectories(folder);
         System.out.printf("%d cores, Java %s%n", Runtime.getRuntime().availableProcessors(), Runtime.version());
         try (Warehouses warehouses = new Warehouses()) {
-            if (!List.of(PAPER).containsAll(cases)) {
+            if (!List.of(PAPER, WINDOW_COSTS).containsAll(cases)) {
                 try (NifiServer nifi = NifiServer.launchWithRig(HEAP_MEGABYTES).awaitReady()) {
                     nifi.client()
                             .change(
@@ -76,6 +80,9 @@ public final class Benchmark {
             if (announce(PAPER)) {
                 new PaperExperiment(warehouses, passes(3)).run(folder);
             }
+        }
+        if (announce(WINDOW_COSTS)) {
+            new WindowCosts(passes(11)).run(folder);
         }
         System.out.printf("%nThe figures and charts are in %s%n", folder);
     }
@@ -106,6 +113,9 @@ public final class Benchmark {
             System.out.printf(
                     "  median %.1f ms, 99th percentile %.1f ms, target 50 ms%n",
                     millis.median(), millis.percentile(99));
+        }
+        if (announce(WINDOW_RATES)) {
+            new WindowRates(passes(5)).run(nifi, folder);
         }
         report.printTargets();
     }

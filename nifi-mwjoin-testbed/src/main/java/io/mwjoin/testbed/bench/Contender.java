@@ -5,11 +5,12 @@ import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
 import io.mwjoin.testbed.workload.Encoding;
 import io.mwjoin.testbed.workload.PaperTable;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A flow that is measured, at one task count. */
 record Contender(Kind kind, int tasks) {
@@ -31,23 +32,33 @@ record Contender(Kind kind, int tasks) {
         }
     }
 
-    /** A far database rewards more tasks than there are cores. The standard case shows that it does not on loopback. */
+    /** The task counts are those that the case {@code tasks} finds best. A far database rewards more. */
     static List<Contender> of(Workload workload) {
+        if (workload.equals(Sweep.TASKS)) {
+            return Stream.of(at(Kind.ADAPTIVE, 1, 2), at(Kind.BATCHING, 1, 2, 4), at(Kind.CHAIN, 1, 2, 4, 8))
+                    .flatMap(contenders -> contenders)
+                    .toList();
+        }
         boolean standard = workload.equals(Sweep.STANDARD);
         boolean far = workload.roundTripMillis() > 0;
-        List<Contender> all = new ArrayList<>(List.of(DEFAULTS, new Contender(Kind.KEYS, 1)));
-        if (!workload.textKeys()) {
-            all.add(new Contender(Kind.PAGE, 1));
-        }
-        if (standard) {
-            all.add(new Contender(Kind.ADAPTIVE, 2));
-        }
-        (standard || far ? List.of(1, 2, 4) : List.of(1, 2))
-                .forEach(tasks -> all.add(new Contender(Kind.BATCHING, tasks)));
-        (standard ? List.of(2, 4) : far ? List.of(16) : List.of(4))
-                .forEach(tasks -> all.add(new Contender(Kind.CHAIN, tasks)));
-        all.add(new Contender(Kind.CEILING, 2));
-        return all;
+        // Only the records themselves change the ceiling.
+        boolean ownCeiling = standard
+                || workload.tables() != Sweep.STANDARD.tables()
+                || workload.encoding() != Encoding.AVRO
+                || workload.recordsPerFile() != Sweep.STANDARD.recordsPerFile();
+        return Stream.of(
+                        standard ? at(Kind.ADAPTIVE, 1, 2) : at(Kind.ADAPTIVE, 1),
+                        at(Kind.KEYS, 1),
+                        workload.textKeys() ? at(Kind.PAGE) : at(Kind.PAGE, 1),
+                        at(Kind.BATCHING, 1, far ? 4 : 2),
+                        at(Kind.CHAIN, far ? 8 : 4),
+                        ownCeiling ? at(Kind.CEILING, 2) : at(Kind.CEILING))
+                .flatMap(contenders -> contenders)
+                .toList();
+    }
+
+    private static Stream<Contender> at(Kind kind, int... tasks) {
+        return IntStream.of(tasks).mapToObj(count -> new Contender(kind, count));
     }
 
     /** For the quick mode. */

@@ -8,6 +8,7 @@ import io.mwjoin.testbed.workload.SalesStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** Runs one workload's contenders in turn, pass after pass, and checks every record that each of them writes. */
@@ -16,7 +17,9 @@ final class Race {
     private static final double WARM_UP_SECONDS = 8;
 
     private static final double PASS_SECONDS = 4;
-    private static final int PILOT_RECORDS = 10_000;
+
+    /** Pages that are so many times slower than the default get no second pass. */
+    private static final int HOPELESS = 5;
 
     /**
      * One contender's figures.
@@ -36,13 +39,17 @@ final class Race {
         final Contender contender;
         final Track track;
         final List<Double> rates = new ArrayList<>();
+
+        /** At first a guess, which only sizes the warm-up. */
         double lastRate;
+
         long records;
         long queries;
 
         Entry(Contender contender, Track track) {
             this.contender = contender;
             this.track = track;
+            this.lastRate = contender.kind() == Contender.Kind.CHAIN ? 8_000 : 1_000;
         }
     }
 
@@ -78,11 +85,15 @@ final class Race {
     private void pass(List<Entry> entries, int pass) throws Exception {
         Sample ordinary = sample(workload.sample(pass));
         Sample hits = sample(workload.sampleOfHits(pass));
-        System.out.printf("  %-8s", pass == 0 ? "warm-up" : "pass " + pass);
-        for (Entry entry : entries) {
+        // The order changes from pass to pass, so that no contender always has the worst place.
+        List<Entry> order = new ArrayList<>(entries);
+        Collections.rotate(order, 2 * pass);
+        for (Entry entry : order) {
             Sample sample = entry.contender.kind() == Contender.Kind.CEILING ? hits : ordinary;
-            if (pass == 0 && isSlow(entry)) {
-                lap(entry, sample(workload.sample(-1)), PILOT_RECORDS);
+            if (pass > 1
+                    && entry.contender.kind() == Contender.Kind.PAGE
+                    && entry.lastRate * HOPELESS < entries.getFirst().lastRate) {
+                continue;
             }
             long queriesBefore = Warehouses.queries(workload.product(), database);
             int records = lap(
@@ -94,8 +105,9 @@ final class Race {
                 entry.records += records;
                 entry.queries += Warehouses.queries(workload.product(), database) - queriesBefore;
             }
-            System.out.printf(" %,8.0f", entry.lastRate);
         }
+        System.out.printf("  %-8s", pass == 0 ? "warm-up" : "pass " + pass);
+        entries.forEach(entry -> System.out.printf(" %,8.0f", entry.lastRate));
         System.out.println();
     }
 

@@ -97,6 +97,9 @@ final class Report {
     }
 
     void printTargets() {
+        if (results.isEmpty()) {
+            return;
+        }
         System.out.printf("%nTargets, as ratios of medians, at default settings with one task:%n");
         target("standard, to the tuned chain", Sweep.STANDARD, best(Sweep.STANDARD, Kind.CHAIN), 10);
         target("standard, to plain batching at its best", Sweep.STANDARD, best(Sweep.STANDARD, Kind.BATCHING), 1.3);

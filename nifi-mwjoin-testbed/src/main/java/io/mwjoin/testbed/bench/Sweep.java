@@ -17,7 +17,7 @@ record Sweep(String name, String title, boolean ordered, Map<String, Workload> p
     });
     static final Workload UNIFORM = Workload.of("zipf-0", it -> {
         it.exponent = 0;
-        it.records = 100_000;
+        it.records = 80_000;
         it.exhaustive = true;
     });
     static final Workload ONE_RECORD = Workload.of("flowfile-1", it -> {
@@ -25,6 +25,13 @@ record Sweep(String name, String title, boolean ordered, Map<String, Workload> p
         it.records = 15_000;
         it.exhaustive = true;
     });
+    /** Shows each flow's best task count. */
+    static final Workload TASKS = Workload.of("tasks", it -> {
+        it.records = 80_000;
+        it.recordsPerFile = 5_000;
+        it.exhaustive = true;
+    });
+
     static final Workload FAR_DATABASE = Workload.of("round-trip-5", it -> {
         it.roundTripMillis = 5;
         it.records = STANDARD.records();
@@ -39,7 +46,7 @@ record Sweep(String name, String title, boolean ordered, Map<String, Workload> p
                     .at("0", UNIFORM)
                     .at("0.5", "zipf-0.5", it -> {
                         it.exponent = 0.5;
-                        it.records = 200_000;
+                        it.records = 100_000;
                     })
                     .at("1", STANDARD)
                     .at("1.5", "zipf-1.5", it -> it.exponent = 1.5),
@@ -52,11 +59,11 @@ record Sweep(String name, String title, boolean ordered, Map<String, Workload> p
                     .at("2", STANDARD)
                     .at("4", "tables-4", it -> {
                         it.tables = 4;
-                        it.records = 200_000;
+                        it.records = 100_000;
                     })
                     .at("8", "tables-8", it -> {
                         it.tables = 8;
-                        it.records = 100_000;
+                        it.records = 60_000;
                     }),
             new Sweep("flowfile", "Records in a FlowFile", true)
                     .at("1", ONE_RECORD)
@@ -64,7 +71,7 @@ record Sweep(String name, String title, boolean ordered, Map<String, Workload> p
                     .at("10,000", STANDARD)
                     .at("100,000", "flowfile-100000", it -> {
                         it.recordsPerFile = 100_000;
-                        it.records = 400_000;
+                        it.records = 200_000;
                     }),
             new Sweep("memory", "Memory Budget", true)
                     .at("16 MB", "memory-16", it -> it.megabytes = 16)
@@ -72,10 +79,7 @@ record Sweep(String name, String title, boolean ordered, Map<String, Workload> p
                     .at("512 MB", "memory-512", it -> it.megabytes = 512),
             new Sweep("round-trip", "Round trip to the database", true)
                     .at("loopback", STANDARD)
-                    .at("1 ms", "round-trip-1", it -> {
-                        it.roundTripMillis = 1;
-                        it.records = STANDARD.records();
-                    })
+                    .at("1 ms", "round-trip-1", it -> it.roundTripMillis = 1)
                     .at("5 ms", FAR_DATABASE),
             new Sweep("keys", "Keys", false)
                     .at("scattered", STANDARD)
@@ -85,14 +89,8 @@ record Sweep(String name, String title, boolean ordered, Map<String, Workload> p
                     .at("text", "text", it -> it.textKeys = true),
             new Sweep("formats", "Format and database", false)
                     .at("Avro", STANDARD)
-                    .at("JSON", "json", it -> {
-                        it.encoding = Encoding.JSON;
-                        it.records = 200_000;
-                    })
-                    .at("CSV", "csv", it -> {
-                        it.encoding = Encoding.CSV;
-                        it.records = 200_000;
-                    })
+                    .at("JSON", "json", it -> it.encoding = Encoding.JSON)
+                    .at("CSV", "csv", it -> it.encoding = Encoding.CSV)
                     .at("Avro, PostgreSQL", "postgresql", it -> it.product = Product.POSTGRESQL));
 
     private Sweep(String name, String title, boolean ordered) {
@@ -112,7 +110,7 @@ record Sweep(String name, String title, boolean ordered, Map<String, Workload> p
     /** Each once. Those that a target compares with the standard come right after it, because rates drift. */
     static List<Workload> workloads() {
         return Stream.concat(
-                        Stream.of(STANDARD, FAR_DATABASE, LARGE_TABLES),
+                        Stream.of(STANDARD, FAR_DATABASE, LARGE_TABLES, TASKS),
                         ALL.stream().flatMap(sweep -> sweep.points.values().stream()))
                 .distinct()
                 .toList();

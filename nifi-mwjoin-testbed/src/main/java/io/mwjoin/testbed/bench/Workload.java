@@ -46,7 +46,7 @@ record Workload(
         double absentShare;
         Encoding encoding = Encoding.AVRO;
         int recordsPerFile = 10_000;
-        int records = 300_000;
+        int records = 200_000;
         int megabytes = 128;
         int roundTripMillis;
         boolean exhaustive;

@@ -1,7 +1,9 @@
 package io.mwjoin.testbed.nifi;
 
 import io.mwjoin.testbed.database.JdbcAddress;
+import io.mwjoin.testbed.rig.Parcel;
 import io.mwjoin.testbed.system.Folders;
+import io.mwjoin.testbed.workload.OrdersAndPayments;
 import io.mwjoin.testbed.workload.SalesStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,6 +15,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** A group that takes files from one folder and puts each relationship's output in another. */
 public final class FolderFlow implements AutoCloseable {
@@ -41,10 +45,13 @@ public final class FolderFlow implements AutoCloseable {
     private final Path folder;
     private final Map<String, FlowQueue> queues = new HashMap<>();
 
-    public FolderFlow(NifiClient client, String name, JdbcAddress database, Format in, Format out) throws IOException {
+    public FolderFlow(NifiClient client, String name, @Nullable JdbcAddress database, Format in, Format out)
+            throws IOException {
         this.group = FlowGroup.create(client, name);
         this.folder = Folders.scratch("flow");
-        this.pool = group.service("org.apache.nifi.dbcp.DBCPConnectionPool", database.poolProperties());
+        this.pool = database == null
+                ? ""
+                : group.service("org.apache.nifi.dbcp.DBCPConnectionPool", database.poolProperties());
         this.reader = group.service(in.reader, Map.of());
         this.writer = group.service(out.writer, Map.of());
         Path inbox = Files.createDirectory(folder.resolve("inbox"));
@@ -78,6 +85,27 @@ public final class FolderFlow implements AutoCloseable {
         return join;
     }
 
+    /** The window join in the same way, with its loop called {@code window}. A file's name starts with its side and a dash. */
+    public FlowProcessor windowJoin(Map<String, String> properties) {
+        FlowProcessor join = group.processor(OrdersAndPayments.JOIN, properties)
+                .set(Map.of(
+                        "Record Reader",
+                        reader,
+                        "Record Writer",
+                        writer,
+                        "Stream Side",
+                        "${filename:substringBefore('-')}"));
+        queues.put(
+                "input",
+                group.connect(source, "success", join)
+                        .configure(Map.of(
+                                "prioritizers", List.of("org.apache.nifi.prioritizer.FirstInFirstOutPrioritizer"))));
+        queues.put("window", group.connect(join, "window", join));
+        List.of("success", "unmatched", "late", "failure")
+                .forEach(relationship -> sink(join, relationship, relationship));
+        return join;
+    }
+
     /** Each FlowFile gets a folder of its own, so that a duplicate cannot overwrite its twin and hide. */
     public FlowProcessor sink(FlowProcessor from, String relationship, String name) {
         FlowProcessor sink = group.processor(
@@ -101,6 +129,10 @@ public final class FolderFlow implements AutoCloseable {
         send(Files.writeString(folder.resolve(name), content));
     }
 
+    public void send(Parcel parcel) throws IOException {
+        send(Files.write(folder.resolve(parcel.side() + "-" + UUID.randomUUID()), parcel.content()));
+    }
+
     public void send(SalesStream sales, int recordsPerFile) throws IOException {
         for (Path file : sales.write(folder, recordsPerFile)) {
             send(file);
@@ -119,6 +151,14 @@ public final class FolderFlow implements AutoCloseable {
         }
         files.sort(Comparator.comparing(Path::getFileName));
         return files;
+    }
+
+    public List<byte[]> contents(String name) throws IOException {
+        List<byte[]> contents = new ArrayList<>();
+        for (Path file : output(name)) {
+            contents.add(Files.readAllBytes(file));
+        }
+        return contents;
     }
 
     public void clear(String name) {

@@ -81,13 +81,8 @@ public final class SalesStream {
         return record;
     }
 
-    /** Checks Avro files. */
-    public void check(List<Path> output) throws IOException {
-        List<byte[]> contents = new ArrayList<>();
-        for (Path file : output) {
-            contents.add(Files.readAllBytes(file));
-        }
-        check(Encoding.AVRO, contents, records);
+    public void checkAvro(List<byte[]> output) {
+        check(Encoding.AVRO, output, records);
     }
 
     /** Throws unless each of the first sales is there once, in order within its file, with every column of each of its rows. */

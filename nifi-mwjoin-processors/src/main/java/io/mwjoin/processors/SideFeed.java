@@ -1,0 +1,100 @@
+package io.mwjoin.processors;
+
+import io.mwjoin.window.Arrival;
+import io.mwjoin.window.Side;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import org.apache.nifi.flowfile.FlowFile;
+import org.jspecify.annotations.Nullable;
+
+/** One side's records for one trigger, FlowFile after FlowFile. */
+final class SideFeed {
+    /** A side's next record, without the record. */
+    record Head(long flowFileId, long time, long bytes) {
+        boolean isBefore(Head other) {
+            return time < other.time || (time == other.time && flowFileId < other.flowFileId);
+        }
+    }
+
+    final Side side;
+    private final WindowTrigger trigger;
+    private final WindowInbox inbox;
+    private final Deque<FlowFile> unopened;
+    private final List<FlowFile> joined;
+    private @Nullable WindowInput input;
+    private @Nullable Head head;
+
+    /** Each FlowFile that has a part in the join is added to {@code joined}. */
+    SideFeed(Side side, WindowTrigger trigger, WindowInbox inbox, List<FlowFile> joined) {
+        this.side = side;
+        this.trigger = trigger;
+        this.inbox = inbox;
+        this.joined = joined;
+        this.unopened = new ArrayDeque<>(inbox.of(side));
+        Head stalled = trigger.windows().stalled.remove(side);
+        this.head =
+                stalled != null && !unopened.isEmpty() && unopened.getFirst().getId() == stalled.flowFileId()
+                        ? stalled
+                        : null;
+    }
+
+    @Nullable
+    Head head() {
+        if (head == null) {
+            Arrival<WindowRecord> next = peek();
+            head = next == null
+                    ? null
+                    : new Head(Objects.requireNonNull(input).flowFile.getId(), next.time(), next.bytes());
+        }
+        return head;
+    }
+
+    /** Null only where a FlowFile that could be read before no longer can. */
+    @Nullable
+    Arrival<WindowRecord> take() {
+        head = null;
+        return peek() == null ? null : Objects.requireNonNull(input).take();
+    }
+
+    private @Nullable Arrival<WindowRecord> peek() {
+        while (true) {
+            Arrival<WindowRecord> next = input == null ? null : input.peek();
+            if (next != null) {
+                return next;
+            }
+            finishInput();
+            FlowFile flowFile = unopened.poll();
+            if (flowFile == null) {
+                return null;
+            }
+            inbox.handOver(flowFile, trigger.session());
+            input = new WindowInput(trigger, side, flowFile);
+        }
+    }
+
+    long nanosSkipping() {
+        return input == null ? 0 : input.nanosSkipping();
+    }
+
+    void finish() {
+        if (head != null) {
+            trigger.windows().stalled.put(side, head);
+        }
+        finishInput();
+    }
+
+    private void finishInput() {
+        if (input != null && input.finish()) {
+            joined.add(input.flowFile);
+        }
+        input = null;
+    }
+
+    void release() {
+        if (input != null) {
+            input.release();
+        }
+    }
+}

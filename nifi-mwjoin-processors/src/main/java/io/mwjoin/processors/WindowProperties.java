@@ -1,0 +1,245 @@
+package io.mwjoin.processors;
+
+import static io.mwjoin.processors.JoinProperties.value;
+
+import io.mwjoin.jdbc.NumberValues;
+import io.mwjoin.record.KeyPath;
+import io.mwjoin.window.Side;
+import io.mwjoin.window.Structure;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import org.apache.nifi.components.AllowableValue;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.processor.util.StandardValidators;
+import org.apache.nifi.serialization.RecordReaderFactory;
+
+/** The properties of {@link WindowedStreamJoin}. Flows store their names and values. */
+final class WindowProperties {
+    enum WindowType {
+        TIME,
+        COUNT
+    }
+
+    enum JoinType {
+        INNER,
+        LEFT,
+        RIGHT,
+        FULL;
+
+        boolean keeps(Side side) {
+            return this == FULL || this == (side == Side.LEFT ? LEFT : RIGHT);
+        }
+    }
+
+    enum Overload {
+        BACK_PRESSURE,
+        SHED
+    }
+
+    static final PropertyDescriptor RECORD_READER = like(
+            JoinProperties.RECORD_READER,
+            "Reads the records of both sides, or of the left where Right Record Reader is set.");
+    static final PropertyDescriptor RECORD_WRITER = like(
+            JoinProperties.RECORD_WRITER,
+            "Writes the outgoing records. Let it inherit the record's schema, which has both sides' fields.");
+    static final PropertyDescriptor RIGHT_RECORD_READER = new PropertyDescriptor.Builder()
+            .name("Right Record Reader")
+            .description("Only where the right side has another format or schema than the left.")
+            .identifiesControllerService(RecordReaderFactory.class)
+            .build();
+    static final PropertyDescriptor STREAM_SIDE = new PropertyDescriptor.Builder()
+            .name("Stream Side")
+            .description(
+                    "Gives left or right for each FlowFile. Set the attribute with UpdateAttribute, and give each side a connection of its own.")
+            .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
+            .addValidator(StandardValidators.ATTRIBUTE_EXPRESSION_LANGUAGE_VALIDATOR)
+            .defaultValue("${" + WindowRoutes.SIDE + "}")
+            .required(true)
+            .build();
+    static final PropertyDescriptor KEY_TOLERANCE = new PropertyDescriptor.Builder()
+            .name("Key Tolerance")
+            .description(
+                    "Numeric keys match where they lie within this distance. In a composite key it applies to the last part. Unset: keys have to be equal.")
+            .addValidator(JoinSuffix.validator(WindowProperties::parseTolerance))
+            .build();
+    static final PropertyDescriptor WINDOW_TYPE = choice(
+            "Window Type",
+            "What Left Window and Right Window measure.",
+            value(WindowType.TIME, "Time", "How long a record stays joinable."),
+            value(WindowType.COUNT, "Count", "How many of a side's latest records are joinable."));
+    static final PropertyDescriptor ALLOWED_LATENESS = period(
+            "Allowed Lateness",
+            "0 secs",
+            "How far out of order records may come. Time advances with the slower side, less this. An earlier record goes to late.");
+    static final PropertyDescriptor IDLE_TIMEOUT = period(
+            "Idle Timeout",
+            "1 min",
+            "After this, a silent side no longer holds time back. When both are silent, time moves on with the clock, so that the windows drain.");
+    static final PropertyDescriptor JOIN_TYPE = choice(
+            "Join Type",
+            "Which records go to success although they expire without a partner. The others go to unmatched.",
+            value(JoinType.INNER, "Inner", "None."),
+            value(JoinType.LEFT, "Left", "Those of the left side."),
+            value(JoinType.RIGHT, "Right", "Those of the right side."),
+            value(JoinType.FULL, "Full", "Those of both sides."));
+    static final PropertyDescriptor MEMORY_BUDGET =
+            like(JoinProperties.MEMORY_BUDGET, "Heap for both windows together.");
+    static final PropertyDescriptor OVERLOAD_POLICY = choice(
+            "Overload Policy",
+            "What happens when the windows do not fit in Memory Budget.",
+            value(
+                    Overload.BACK_PRESSURE,
+                    "Back pressure",
+                    "Nothing is lost. The side that is ahead waits, and if that is not enough a bulletin says what budget is needed."),
+            value(
+                    Overload.SHED,
+                    "Shed",
+                    "Memory and probes go where they yield most pairs. Every record that is given up on goes to shed."));
+    static final PropertyDescriptor MAXIMUM_PROBE_RATE = new PropertyDescriptor.Builder()
+            .name("Maximum Probe Rate")
+            .description("The most records a second that look for their partners. Unset: no limit.")
+            .addValidator(StandardValidators.POSITIVE_INTEGER_VALIDATOR)
+            .dependsOn(OVERLOAD_POLICY, Overload.SHED.name())
+            .build();
+    static final PropertyDescriptor RESULT_LAYOUT = choice(
+            "Result Layout",
+            "Where the two records of a pair go.",
+            value(ResultLayout.AUTOMATIC, "Automatic", "Flat for a CSV writer, and nested for any other."),
+            value(ResultLayout.NESTED, "Nested", "In two child records, as in left: {id}."),
+            value(ResultLayout.FLAT, "Flat", "In one record, as in left_id."));
+
+    /** The properties that each side has. */
+    record OfSide(
+            PropertyDescriptor key, PropertyDescriptor window, PropertyDescriptor time, PropertyDescriptor index) {}
+
+    static final OfSide LEFT = side("Left");
+    static final OfSide RIGHT = side("Right");
+
+    private WindowProperties() {}
+
+    static List<PropertyDescriptor> all(PropertyDescriptor statistics) {
+        return List.of(
+                RECORD_READER,
+                RECORD_WRITER,
+                STREAM_SIDE,
+                LEFT.key,
+                RIGHT.key,
+                WINDOW_TYPE,
+                LEFT.window,
+                RIGHT.window,
+                LEFT.time,
+                RIGHT.time,
+                ALLOWED_LATENESS,
+                IDLE_TIMEOUT,
+                JOIN_TYPE,
+                MEMORY_BUDGET,
+                statistics,
+                RESULT_LAYOUT,
+                RIGHT_RECORD_READER,
+                KEY_TOLERANCE,
+                OVERLOAD_POLICY,
+                MAXIMUM_PROBE_RATE,
+                LEFT.index,
+                RIGHT.index);
+    }
+
+    static OfSide of(Side side) {
+        return side == Side.LEFT ? LEFT : RIGHT;
+    }
+
+    private static OfSide side(String name) {
+        String side = name.toLowerCase(Locale.ROOT);
+        return new OfSide(
+                new PropertyDescriptor.Builder()
+                        .name(name + " Key")
+                        .description("RecordPath of the " + side
+                                + " side's key, such as /order_id. For a composite key, one on each line.")
+                        .addValidator(JoinSuffix.validator(WindowProperties::parsePaths))
+                        .required(true)
+                        .build(),
+                new PropertyDescriptor.Builder()
+                        .name(name + " Window")
+                        .description(
+                                "How long a " + side
+                                        + " record stays joinable after its own time, such as 10 mins. Where Window Type is Count, a number of records.")
+                        .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+                        .required(true)
+                        .build(),
+                new PropertyDescriptor.Builder()
+                        .name(name + " Time")
+                        .description(
+                                "RecordPath of the " + side
+                                        + " side's event time: a timestamp, ISO text or epoch milliseconds. Unset: when the FlowFile entered NiFi.")
+                        .addValidator(JoinSuffix.validator(WindowProperties::parsePath))
+                        .build(),
+                choice(
+                        name + " Index",
+                        "The structure that holds the " + side + " window. The output is always the same.",
+                        value(
+                                Structure.AUTOMATIC,
+                                "Automatic",
+                                "Picked from the streams' rates and the window's size, and changed as they change."),
+                        value(
+                                Structure.NESTED_LOOP,
+                                "Nested loop",
+                                "A list. Best for a window that is seldom probed, or tiny."),
+                        value(Structure.HASH, "Hash", "A hash table. Not with Key Tolerance."),
+                        value(Structure.B_PLUS_TREE, "B+tree", "A tree with all records in its leaves."),
+                        value(Structure.T_TREE, "T-tree", "A binary tree with records in every node.")));
+    }
+
+    static List<KeyPath> parsePaths(String lines) {
+        return lines.lines()
+                .filter(line -> !line.isBlank())
+                .map(WindowProperties::parsePath)
+                .toList();
+    }
+
+    static KeyPath parsePath(String text) {
+        KeyPath path = KeyPath.parse(text);
+        if (path.references().stream().flatMap(List::stream).anyMatch(KeyPath.Step::each)) {
+            throw new IllegalArgumentException(
+                    "a record has one key and one time, so [*] cannot be used. Split the array with ForkRecord first");
+        }
+        return path;
+    }
+
+    static BigDecimal parseTolerance(String text) {
+        BigDecimal tolerance = NumberValues.of(text);
+        if (tolerance == null || tolerance.signum() < 0) {
+            throw new IllegalArgumentException("it has to be a number that is not negative, such as 0.5");
+        }
+        return tolerance;
+    }
+
+    private static PropertyDescriptor like(PropertyDescriptor model, String description) {
+        return new PropertyDescriptor.Builder()
+                .fromPropertyDescriptor(model)
+                .description(description)
+                .build();
+    }
+
+    /** The first value is the default. */
+    private static PropertyDescriptor choice(String name, String description, AllowableValue... values) {
+        return new PropertyDescriptor.Builder()
+                .name(name)
+                .description(description)
+                .allowableValues(values)
+                .defaultValue(values[0].getValue())
+                .required(true)
+                .build();
+    }
+
+    private static PropertyDescriptor period(String name, String byDefault, String description) {
+        return new PropertyDescriptor.Builder()
+                .name(name)
+                .description(description)
+                .addValidator(JoinProperties.PERIOD)
+                .defaultValue(byDefault)
+                .required(true)
+                .dependsOn(WINDOW_TYPE, WindowType.TIME.name())
+                .build();
+    }
+}

@@ -1,0 +1,157 @@
+package io.mwjoin.processors;
+
+import io.mwjoin.record.BadContentException;
+import io.mwjoin.record.BadJoinException;
+import io.mwjoin.record.InputRecords;
+import io.mwjoin.record.SideFields;
+import io.mwjoin.stored.StoredWindow;
+import io.mwjoin.text.Names;
+import io.mwjoin.window.Arrival;
+import io.mwjoin.window.Held;
+import io.mwjoin.window.Side;
+import io.mwjoin.window.StreamTime;
+import io.mwjoin.window.WindowJoin;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.serialization.record.RecordSchema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the windows over from the FlowFiles of other {@link WindowLog}s: this processor's own before a stop, and those of
+ * a node that was offloaded. The FlowFiles are removed in the commit that logs their records anew.
+ */
+final class WindowRecovery {
+    private final WindowTrigger trigger;
+    private final Map<Long, Integer> newerMarks = new HashMap<>();
+    private final SortedMap<Long, WindowJoin.Stored<WindowRecord>> bySequence = new TreeMap<>();
+    private StoredWindow.@Nullable Header newest;
+
+    private WindowRecovery(WindowTrigger trigger) {
+        this.trigger = trigger;
+    }
+
+    /** Refuses with a {@link BadJoinException} a format that it does not know. */
+    static void adoptAll(WindowTrigger trigger) {
+        Map<String, List<FlowFile>> logs = new TreeMap<>();
+        for (FlowFile part : WindowInbox.takeAll(trigger.session(), trigger.windows()::isForeign)) {
+            String format = part.getAttribute(WindowRoutes.FORMAT);
+            if (!WindowLog.CURRENT_FORMAT.equals(format)) {
+                throw new BadJoinException(
+                        "window",
+                        "its FlowFiles are in format %s, which this version does not know. Go back to the version that wrote them, or empty the window queue."
+                                .formatted(Names.quote(format)));
+            }
+            logs.computeIfAbsent(String.valueOf(part.getAttribute(WindowRoutes.LOG)), log -> new ArrayList<>())
+                    .add(part);
+        }
+        logs.values().forEach(parts -> new WindowRecovery(trigger).adopt(parts));
+    }
+
+    private void adopt(List<FlowFile> parts) {
+        // Newest first, because a part's header says what has become of the older records.
+        parts.sort(Comparator.comparingLong(WindowRecovery::number).reversed());
+        Set<String> needed =
+                new HashSet<>(List.of(String.valueOf(parts.getFirst().getAttribute(WindowRoutes.PARTS))
+                        .split(",", -1)));
+        for (FlowFile part : parts) {
+            String error = needed.remove(part.getAttribute(WindowRoutes.NUMBER)) ? read(part) : null;
+            if (error == null) {
+                trigger.session().remove(part);
+            } else {
+                trigger.fail(part, error);
+            }
+        }
+        if (!needed.isEmpty()) {
+            trigger.bulletins()
+                    .warn(
+                            needed.size()
+                                    + " of the window FlowFiles are missing, so their records are not joined. Do not empty the window queue, let its FlowFiles expire, or balance its load.");
+        }
+        if (newest != null) {
+            trigger.windows()
+                    .join
+                    .adopt(
+                            List.copyOf(bySequence.values()),
+                            new StreamTime.Saved(
+                                    newest.newestTimes().get(0),
+                                    newest.newestTimes().get(1),
+                                    newest.watermark()));
+        }
+    }
+
+    private static Side side(int stored) {
+        return stored == 0 ? Side.LEFT : Side.RIGHT;
+    }
+
+    private static long number(FlowFile part) {
+        return NumberUtils.toLong(part.getAttribute(WindowRoutes.NUMBER), -1);
+    }
+
+    /** Returns what is wrong with the part, if anything. */
+    private @Nullable String read(FlowFile part) {
+        try (InputStream in = trigger.session().read(part)) {
+            StoredWindow.Reader reader = new StoredWindow.Reader(in);
+            StoredWindow.Header header = Objects.requireNonNullElse(newest, reader.header);
+            Map<Long, WindowJoin.Stored<WindowRecord>> records = new HashMap<>();
+            Map<List<Integer>, Function<StoredWindow.Entry, Arrival<WindowRecord>>> makers = new HashMap<>();
+            for (StoredWindow.Entry entry = reader.next(); entry != null; entry = reader.next()) {
+                trigger.patience().checkNotStopped();
+                int marks = entry.marks() | newerMarks.getOrDefault(entry.sequence(), 0);
+                if ((marks & Held.GONE) == 0
+                        && entry.position() >= header.horizons().get(entry.side())) {
+                    Arrival<WindowRecord> arrival = makers.computeIfAbsent(
+                                    List.of(entry.side(), entry.schema()),
+                                    kind -> maker(side(kind.get(0)), reader.schemas.get(kind.get(1))))
+                            .apply(entry);
+                    records.put(entry.sequence(), new WindowJoin.Stored<>(arrival, marks));
+                }
+            }
+            for (int side = 0; side < 2; side++) {
+                int schema = reader.header.latestSchemas().get(side);
+                if (schema >= 0) {
+                    trigger.windows()
+                            .latestSchemas
+                            .putIfAbsent(side(side), trigger.windows().shared(reader.schemas.get(schema)));
+                }
+            }
+            reader.header
+                    .marks()
+                    .forEach((sequence, marks) -> newerMarks.merge(sequence, marks, (one, other) -> one | other));
+            bySequence.putAll(records);
+            newest = header;
+            return null;
+        } catch (IOException | RuntimeException e) {
+            return ContentFaults.describe(
+                    "A window FlowFile cannot be read, so its records are not joined; connect window straight back to the processor",
+                    e);
+        }
+    }
+
+    /** Keys are read afresh, since their paths may have been changed. */
+    private Function<StoredWindow.Entry, Arrival<WindowRecord>> maker(Side side, RecordSchema stored) {
+        RecordSchema schema = trigger.windows().shared(stored);
+        SideFields fields = new SideFields(trigger.configuration().input(side).paths(), schema);
+        InputRecords records = new InputRecords();
+        return entry -> {
+            WindowRecord record = new WindowRecord(records.prepare(entry.record(), schema));
+            try {
+                return record.arrival(side, entry.time(), fields.key(record.record));
+            } catch (BadContentException e) {
+                return record.arrival(side, entry.time(), null);
+            }
+        };
+    }
+}

@@ -1,0 +1,36 @@
+package io.mwjoin.processors;
+
+import org.apache.nifi.processor.Relationship;
+
+/** The relationships and attributes of {@link WindowedStreamJoin}. Flows depend on their names. */
+final class WindowRoutes {
+    static final Relationship SUCCESS =
+            route("success", "The pairs, and the partnerless records that an outer join keeps.");
+    static final Relationship UNMATCHED = route("unmatched", "The records that expired without a partner, unchanged.");
+    static final Relationship LATE =
+            route("late", "The records that came after time had passed them, unchanged. They were not joined.");
+    static final Relationship SHED =
+            route("shed", "The records that were given up on, unchanged. Some of their pairs may be missing.");
+    static final Relationship WINDOW = route(
+            "window",
+            "The windows' contents, which keep them across a stop or a crash. Connect it straight back to this processor.");
+    static final Relationship FAILURE = route(
+            "failure",
+            "The untouched FlowFile, when its content, its side or one of its times cannot be read. None of its records is joined.");
+
+    static final String SIDE = "join.side";
+
+    /** On an input that stays queued: how many of its records have been joined. */
+    static final String OFFSET = "mwjoin.window.offset";
+
+    static final String FORMAT = "mwjoin.window.format";
+    static final String LOG = "mwjoin.window.log";
+    static final String NUMBER = "mwjoin.window.number";
+    static final String PARTS = "mwjoin.window.parts";
+
+    private WindowRoutes() {}
+
+    private static Relationship route(String name, String description) {
+        return new Relationship.Builder().name(name).description(description).build();
+    }
+}

@@ -1,0 +1,140 @@
+package io.mwjoin.processors;
+
+import io.mwjoin.record.BadJoinException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ThreadFactory;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.state.StateManager;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.ProcessSessionFactory;
+import org.jspecify.annotations.Nullable;
+
+/** What lives from a start of {@link WindowedStreamJoin} to its stop. Owned by whichever thread has the trigger. */
+final class WindowRuntime {
+    /** While no record comes, the clock is looked at this often. It spares the flow a hundred tiny FlowFiles a second. */
+    private static final Duration IDLE_TICK = Duration.ofMillis(500);
+
+    /** An offloaded node's FlowFiles arrive one by one, and make sense only together. */
+    private static final Duration FOREIGN_PARTS_SETTLE = Duration.ofSeconds(5);
+
+    /** After a fault, or a look at long queues that cannot move, it rests this many times as long as that took. */
+    private static final int REST_FOR_EACH_FUTILE_TRY = 10;
+
+    final Bulletins bulletins;
+    private final WindowConfiguration configuration;
+    private final WriteBehind.Helpers helpers;
+    private final ComponentLog log;
+    private final WindowStatistics statistics = new WindowStatistics();
+
+    /** Null from the start of a trigger until its commit has succeeded. */
+    private volatile @Nullable Windows committed;
+
+    private boolean wary;
+    private long tickedAt = System.nanoTime();
+    private long restUntil = System.nanoTime();
+    private Set<Long> foreignParts = Set.of();
+    private long foreignPartsSince;
+
+    WindowRuntime(WindowConfiguration configuration, ThreadFactory threads, ComponentLog log) {
+        this.configuration = configuration;
+        this.log = log;
+        this.bulletins = new Bulletins(log);
+        this.helpers = WriteBehind.Helpers.start(threads, configuration.engine().memoryBytes());
+    }
+
+    /** Returns whether any record was joined. */
+    boolean trigger(ProcessSessionFactory sessions, Patience patience) {
+        long start = System.nanoTime();
+        if (start - restUntil < 0) {
+            return false;
+        }
+        Windows known = committed;
+        committed = null;
+        WindowTrigger trigger = new WindowTrigger(
+                sessions.createSession(),
+                configuration,
+                known != null ? known : new Windows(configuration.engine()),
+                patience,
+                bulletins,
+                log);
+        boolean futile = true;
+        boolean moved = false;
+        boolean done = false;
+        try (WindowInbox inbox = new WindowInbox(sessions.createSession(), configuration)) {
+            moved = work(trigger, inbox, known == null);
+            futile = !moved && known != null && !trigger.windows().stalled.isEmpty();
+            done = true;
+            wary &= !moved;
+            bulletins.resumed();
+        } catch (WindowOutputs.Spoilt e) {
+            String cause = ContentFaults.describe("The Record Writer cannot write a result", e);
+            if (wary) {
+                bulletins.stoppage(new BadJoinException("window", cause));
+            }
+            futile = wary;
+            wary = true;
+        } catch (BadJoinException | IOException e) {
+            bulletins.stoppage(e);
+        } catch (Patience.Stopped e) {
+            log.debug("Stopped in a batch, which is rolled back");
+        } finally {
+            if (!done) {
+                trigger.session().rollback();
+            }
+        }
+        restUntil = System.nanoTime() + (futile ? REST_FOR_EACH_FUTILE_TRY * (System.nanoTime() - start) : 0);
+        return moved;
+    }
+
+    private boolean work(WindowTrigger trigger, WindowInbox inbox, boolean recovering) throws IOException {
+        Windows windows = trigger.windows();
+        WindowOutputs outputs = new WindowOutputs(trigger, helpers, wary);
+        WindowBatch batch;
+        windows.writeTo(outputs);
+        try {
+            inbox.fill(windows);
+            if (recovering || haveSettled(inbox.foreignParts)) {
+                WindowRecovery.adoptAll(trigger);
+            }
+            inbox.sideless.forEach((flowFile, error) -> {
+                inbox.handOver(flowFile, trigger.session());
+                trigger.fail(flowFile, error);
+            });
+            if (!inbox.waitingSides().isEmpty() || System.nanoTime() - tickedAt >= IDLE_TICK.toNanos()) {
+                tickedAt = System.nanoTime();
+                windows.join.tick(inbox.waitingSides());
+            }
+            batch = new WindowBatch(trigger, inbox);
+            outputs.transfer(batch.run());
+            windows.log.write(trigger.session(), windows.join, windows.latestSchemas);
+        } finally {
+            outputs.release();
+            windows.writeTo(null);
+        }
+        trigger.session().commitAsync(() -> {
+            committed = windows;
+            statistics.count(batch.arrivals, outputs.counts);
+        });
+        return !batch.arrivals.isEmpty();
+    }
+
+    private boolean haveSettled(Set<Long> parts) {
+        if (!parts.equals(foreignParts)) {
+            foreignParts = parts;
+            foreignPartsSince = System.nanoTime();
+        }
+        return !parts.isEmpty() && System.nanoTime() - foreignPartsSince > FOREIGN_PARTS_SETTLE.toNanos();
+    }
+
+    Optional<PropertyDescriptor> publish(StateManager state) {
+        return Optional.ofNullable(committed).map(windows -> statistics.publish(windows, state, bulletins));
+    }
+
+    /** Safe from any thread. */
+    void stop() {
+        helpers.stop();
+    }
+}

@@ -1,0 +1,174 @@
+package io.mwjoin.processors;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.ReadsAttribute;
+import org.apache.nifi.annotation.behavior.Stateful;
+import org.apache.nifi.annotation.behavior.SystemResource;
+import org.apache.nifi.annotation.behavior.SystemResourceConsideration;
+import org.apache.nifi.annotation.behavior.TriggerSerially;
+import org.apache.nifi.annotation.behavior.TriggerWhenEmpty;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.configuration.DefaultSettings;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.lifecycle.OnRemoved;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.annotation.lifecycle.OnShutdown;
+import org.apache.nifi.annotation.lifecycle.OnStopped;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.processor.AbstractSessionFactoryProcessor;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSessionFactory;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processor.exception.ProcessException;
+import org.jspecify.annotations.Nullable;
+
+/** Joins two streams of records over sliding windows. */
+@Tags({"join", "stream", "window", "sliding", "interval", "correlate", "match", "record", "event time"})
+@CapabilityDescription(
+        "Joins two streams of records, such as orders and payments, where their keys match and they lie within a window of each other. "
+                + "Mark each FlowFile with the attribute join.side, left or right, and connect the relationship window back to this processor: it keeps the windows across a stop or a crash. "
+                + "On a cluster, partition both sides by key.")
+@InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
+@TriggerSerially
+// Records expire also while none comes. The yield is the pause between two looks at the queues.
+@TriggerWhenEmpty
+@DefaultSettings(yieldDuration = "20 millis")
+@ReadsAttribute(attribute = WindowRoutes.SIDE, description = "left or right, unless Stream Side reads something else.")
+@WritesAttributes({
+    @WritesAttribute(attribute = Routes.RECORD_COUNT, description = "The number of records in the FlowFile."),
+    @WritesAttribute(attribute = "mime.type", description = "The Record Writer's MIME type."),
+    @WritesAttribute(
+            attribute = WindowRoutes.SIDE,
+            description = "On unmatched, late and shed: the side of the records."),
+    @WritesAttribute(attribute = Routes.ERROR, description = "On failure: the cause and the cure."),
+    @WritesAttribute(
+            attribute = WindowRoutes.OFFSET,
+            description = "On an input that stays queued: how many of its records have been joined."),
+    @WritesAttribute(attribute = WindowRoutes.FORMAT, description = "On window: the version of the content's format."),
+    @WritesAttribute(
+            attribute = WindowRoutes.LOG,
+            description = "On window: the same for all FlowFiles of one pair of windows."),
+    @WritesAttribute(attribute = WindowRoutes.NUMBER, description = "On window: the FlowFile's place among them."),
+    @WritesAttribute(
+            attribute = WindowRoutes.PARTS,
+            description = "On window: the numbers of all that were current when it was written.")
+})
+@Stateful(scopes = Scope.LOCAL, description = "The windows' statistics, for display only. Clearing them is harmless.")
+@SystemResourceConsideration(
+        resource = SystemResource.MEMORY,
+        description = "Uses heap up to Memory Budget while it runs.")
+public class WindowedStreamJoin extends AbstractSessionFactoryProcessor {
+    private static final Duration STATISTICS_INTERVAL = Duration.ofSeconds(1);
+
+    private final AtomicReference<@Nullable WindowRuntime> running = new AtomicReference<@Nullable WindowRuntime>(null);
+    private volatile List<PropertyDescriptor> descriptors = WindowProperties.all(WindowStatistics.NONE);
+    private volatile boolean sheds;
+    private volatile long publishedAt;
+
+    @Override
+    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+        return descriptors;
+    }
+
+    @Override
+    public Set<Relationship> getRelationships() {
+        return sheds
+                ? Set.of(
+                        WindowRoutes.SUCCESS,
+                        WindowRoutes.UNMATCHED,
+                        WindowRoutes.LATE,
+                        WindowRoutes.SHED,
+                        WindowRoutes.WINDOW,
+                        WindowRoutes.FAILURE)
+                : Set.of(
+                        WindowRoutes.SUCCESS,
+                        WindowRoutes.UNMATCHED,
+                        WindowRoutes.LATE,
+                        WindowRoutes.WINDOW,
+                        WindowRoutes.FAILURE);
+    }
+
+    @Override
+    public void onPropertyModified(
+            PropertyDescriptor descriptor, @Nullable String oldValue, @Nullable String newValue) {
+        if (descriptor.equals(WindowProperties.OVERLOAD_POLICY)) {
+            sheds = WindowProperties.Overload.SHED.name().equals(newValue);
+        }
+    }
+
+    @Override
+    protected Collection<ValidationResult> customValidate(ValidationContext context) {
+        return WindowConfiguration.problems(context);
+    }
+
+    @OnScheduled
+    public void start(ProcessContext context) {
+        release();
+        for (Relationship relationship : getRelationships()) {
+            if (context.isRelationshipRetried(relationship) && !relationship.equals(WindowRoutes.FAILURE)) {
+                throw new ProcessException(
+                        "Retry is set on " + relationship.getName()
+                                + ", but a record cannot be taken out of the windows again. Switch it off, and retry in a later processor.");
+            }
+        }
+        running.set(new WindowRuntime(WindowConfiguration.of(context), Threads.of(this), getLogger()));
+        publishedAt = System.nanoTime();
+    }
+
+    @Override
+    public void onTrigger(ProcessContext context, ProcessSessionFactory sessions) {
+        WindowRuntime runtime = running.get();
+        if (runtime == null || !runtime.trigger(sessions, new Patience(this::isScheduled, Duration.ZERO))) {
+            context.yield();
+        }
+        if (runtime != null && System.nanoTime() - publishedAt > STATISTICS_INTERVAL.toNanos()) {
+            publish(context, runtime);
+            checkLoop(context, runtime.bulletins);
+        }
+    }
+
+    private void publish(ProcessContext context, WindowRuntime runtime) {
+        publishedAt = System.nanoTime();
+        runtime.publish(context.getStateManager())
+                .ifPresent(statistics -> descriptors = WindowProperties.all(statistics));
+    }
+
+    private static void checkLoop(ProcessContext context, Bulletins bulletins) {
+        if (context.isAutoTerminated(WindowRoutes.WINDOW)) {
+            bulletins.warn(
+                    "The relationship window is terminated, so a stop loses the records in the windows. Connect it back to this processor.");
+        } else if (!context.getAvailableRelationships().contains(WindowRoutes.WINDOW)) {
+            bulletins.warn(
+                    "The window connection is full, so NiFi holds all input back. Raise its Size Threshold to four times Memory Budget.");
+        }
+    }
+
+    @OnStopped
+    public void stop(ProcessContext context) {
+        WindowRuntime runtime = running.get();
+        if (runtime != null) {
+            publish(context, runtime);
+        }
+        release();
+    }
+
+    /** Terminate skips {@code OnStopped}. */
+    @OnRemoved
+    @OnShutdown
+    public void release() {
+        WindowRuntime stopped = running.getAndSet(null);
+        if (stopped != null) {
+            stopped.stop();
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package io.mwjoin.processors;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.mwjoin.window.Held;
+import io.mwjoin.window.Side;
+import io.mwjoin.window.WindowJoin;
+import io.mwjoin.window.WindowListener;
+import io.mwjoin.window.WindowSettings;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.serialization.record.RecordSchema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The windows in memory, which equal those on the loop after every commit. After a rollback they are thrown away, and
+ * recovered from there. Owned by whichever thread has the trigger.
+ */
+final class Windows implements WindowListener<WindowRecord> {
+    private static final int MOST_SHARED_SCHEMAS = 1000;
+
+    final WindowJoin<WindowRecord> join;
+    final WindowLog log = new WindowLog();
+
+    /** They give an outer join's missing record its fields. */
+    final Map<Side, RecordSchema> latestSchemas = new EnumMap<>(Side.class);
+
+    /** The next record of a side that had to wait, so that its FlowFile need not be read to see whether it still has to. */
+    final Map<Side, SideFeed.Head> stalled = new EnumMap<>(Side.class);
+
+    private final Cache<List<Object>, RecordSchema> schemas = Caffeine.newBuilder()
+            .maximumSize(MOST_SHARED_SCHEMAS)
+            .executor(Runnable::run)
+            .build();
+    private @Nullable WindowOutputs outputs;
+
+    Windows(WindowSettings settings) {
+        this.join = new WindowJoin<>(settings, this, () -> System.nanoTime() / 1000);
+    }
+
+    void writeTo(@Nullable WindowOutputs ofThisTrigger) {
+        outputs = ofThisTrigger;
+    }
+
+    boolean isForeign(FlowFile flowFile) {
+        return flowFile.getAttribute(WindowRoutes.FORMAT) != null
+                && !log.id.equals(flowFile.getAttribute(WindowRoutes.LOG));
+    }
+
+    /** One object for equal schemas. NiFi's own equality overlooks the text, which the Avro writer goes by. */
+    RecordSchema shared(RecordSchema schema) {
+        return schemas.get(List.of(schema, schema.getSchemaText()), key -> schema);
+    }
+
+    private WindowOutputs outputs() {
+        return Objects.requireNonNull(outputs);
+    }
+
+    @Override
+    public void paired(WindowRecord left, WindowRecord right) {
+        outputs().pair(left, right);
+    }
+
+    @Override
+    public void partnerless(Side side, WindowRecord item) {
+        outputs().partnerless(side, item, latestSchemas.get(side.other()));
+    }
+
+    @Override
+    public void late(Side side, WindowRecord item) {
+        outputs().unchanged(WindowRoutes.LATE, side, item);
+    }
+
+    @Override
+    public void shed(Side side, WindowRecord item) {
+        outputs().unchanged(WindowRoutes.SHED, side, item);
+    }
+
+    @Override
+    public void entered(Held<WindowRecord> record) {
+        log.entered(record);
+    }
+
+    @Override
+    public void marked(Held<WindowRecord> record) {
+        log.marked(record);
+    }
+
+    @Override
+    public void leaving(Held<WindowRecord> record) {
+        log.leaving(record);
+    }
+}

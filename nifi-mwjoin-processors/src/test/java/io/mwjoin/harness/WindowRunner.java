@@ -1,0 +1,125 @@
+package io.mwjoin.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.mwjoin.processors.WindowedStreamJoin;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.util.MockFlowFile;
+import org.apache.nifi.util.TestRunner;
+import org.apache.nifi.util.TestRunners;
+
+/** {@link WindowedStreamJoin} under nifi-mock, with real readers and writers, and with {@code window} looped back. */
+public final class WindowRunner implements AutoCloseable {
+    public final TestRunner runner = TestRunners.newTestRunner(WindowedStreamJoin.class);
+    private final Map<String, List<MockFlowFile>> outputs = new HashMap<>();
+    private boolean started;
+
+    /** JSON in and out, keys at /k and times at /t, until told otherwise. */
+    public WindowRunner(String properties) {
+        reader("Record Reader", Format.JSON)
+                .writer(Format.JSON)
+                .set(
+                        "Left Key = /k\nRight Key = /k\nLeft Time = /t\nRight Time = /t\nLeft Window = 10 millis\nRight Window = 10 millis")
+                .set(properties);
+    }
+
+    public WindowRunner set(String properties) {
+        Settings.set(runner, properties);
+        return this;
+    }
+
+    public WindowRunner reader(String property, Format format, String... settings) {
+        Settings.addService(runner, property, format.reader.get(), settings);
+        return this;
+    }
+
+    public WindowRunner writer(Format format, String... settings) {
+        Settings.addService(runner, "Record Writer", format.writer.get(), settings);
+        return this;
+    }
+
+    /** Queues a FlowFile of relaxed JSON. */
+    public WindowRunner queue(String side, String records) {
+        return queueRaw(side, Contents.strict(Contents.json(records)));
+    }
+
+    public WindowRunner queueRaw(String side, String content) {
+        runner.enqueue(content, Map.of("join.side", side));
+        return this;
+    }
+
+    public WindowRunner trigger() {
+        runner.run(1, false, !started);
+        started = true;
+        for (Relationship relationship : runner.getProcessor().getRelationships()) {
+            List<MockFlowFile> flowFiles = runner.getFlowFilesForRelationship(relationship);
+            if (relationship.getName().equals("window")) {
+                flowFiles.forEach(flowFile -> runner.enqueue(flowFile.toByteArray(), flowFile.getAttributes()));
+            } else {
+                flowFiles(relationship.getName()).addAll(flowFiles);
+            }
+        }
+        runner.clearTransferState();
+        return this;
+    }
+
+    /** Triggers until every input has been joined. */
+    public WindowRunner run() throws Exception {
+        Eventually.holds(() -> assertThat(trigger().queued())
+                .as("%s", bulletins())
+                .allMatch(flowFile -> flowFile.getAttribute("mwjoin.window.format") != null));
+        return this;
+    }
+
+    /** Starts it again with no patience for silent sides, and triggers until the windows are empty. */
+    public WindowRunner drain() throws Exception {
+        stop().set("Idle Timeout = 0 secs");
+        Eventually.holds(
+                () -> assertThat(trigger().queued()).as("%s", bulletins()).isEmpty());
+        return this;
+    }
+
+    public List<MockFlowFile> queued() {
+        ProcessSession session = runner.getProcessSessionFactory().createSession();
+        List<MockFlowFile> queued = session.get(Integer.MAX_VALUE).stream()
+                .map(MockFlowFile.class::cast)
+                .toList();
+        session.rollback();
+        return queued;
+    }
+
+    public List<MockFlowFile> flowFiles(String relationship) {
+        return outputs.computeIfAbsent(relationship, name -> new ArrayList<>());
+    }
+
+    public ArrayNode records(String relationship) {
+        ArrayNode all = JsonNodeFactory.instance.arrayNode();
+        flowFiles(relationship).forEach(flowFile -> all.addAll((ArrayNode) Contents.records(flowFile)));
+        return all;
+    }
+
+    public List<String> bulletins() {
+        return Settings.bulletins(runner);
+    }
+
+    public WindowRunner stop() {
+        if (started) {
+            started = false;
+            runner.unSchedule();
+            runner.stop();
+        }
+        return this;
+    }
+
+    @Override
+    public void close() {
+        stop();
+    }
+}

@@ -1,0 +1,219 @@
+package io.mwjoin.testbed.bench;
+
+import io.mwjoin.window.CostModel;
+import io.mwjoin.window.Side;
+import io.mwjoin.window.Structure;
+import io.mwjoin.window.WindowSettings;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/** What each pair of structures costs as the streams' rates part, beside the cost model's prediction. */
+final class WindowCosts {
+    private static final List<Structure> FIXED =
+            List.of(Structure.NESTED_LOOP, Structure.HASH, Structure.B_PLUS_TREE, Structure.T_TREE);
+    private static final List<Integer> RATIOS = List.of(1, 10, 100, 1_000, 10_000);
+
+    /** Both windows span the time in which the faster stream, the left one, has so many records. */
+    private static final int FAST_WINDOW = 20_000;
+
+    private static final int DISTINCT_KEYS = 100_000;
+    private static final int RECORDS_CHECKED = 100_000;
+    private static final Duration ROUND = Duration.ofMillis(40);
+
+    private record Pair(Structure fast, Structure slow) {
+        static final Pair AUTOMATIC = new Pair(Structure.AUTOMATIC, Structure.AUTOMATIC);
+    }
+
+    private final int rounds;
+    private final List<String> lines =
+            new ArrayList<>(List.of("keys,ratio,fast_window,slow_window,median_ns_per_record,least,most,predicted"));
+
+    WindowCosts(int rounds) {
+        this.rounds = rounds;
+    }
+
+    void run(Path folder) throws IOException {
+        for (boolean tolerant : List.of(false, true)) {
+            Map<Pair, Map<String, Samples>> measured = new HashMap<>();
+            Map<Pair, Map<String, Samples>> predicted = new HashMap<>();
+            RATIOS.forEach(ratio -> measure(ratio, tolerant, measured, predicted));
+            for (Structure fast : structures(tolerant)) {
+                Chart chart = new Chart(
+                        "Rate of the slow stream to that of the fast one",
+                        "Nanoseconds a record, %s, fast stream's window in %s; dashed: the model"
+                                .formatted(name(tolerant), fast),
+                        RATIOS.stream().map(WindowCosts::label).toList(),
+                        true);
+                for (Structure slow : structures(tolerant)) {
+                    chart.add("slow in " + slow, measured.getOrDefault(new Pair(fast, slow), Map.of()));
+                    chart.addPrediction(predicted.getOrDefault(new Pair(fast, slow), Map.of()));
+                }
+                chart.add("both AUTOMATIC", measured.getOrDefault(Pair.AUTOMATIC, Map.of()));
+                chart.write(folder.resolve("window-%s-%s.svg"
+                        .formatted(
+                                name(tolerant),
+                                fast.name().toLowerCase(Locale.ROOT).replace('_', '-'))));
+            }
+        }
+        Files.write(folder.resolve("window-costs.csv"), lines);
+        Files.write(folder.resolve("window-weights.csv"), weights());
+    }
+
+    private void measure(
+            int ratio,
+            boolean tolerant,
+            Map<Pair, Map<String, Samples>> measured,
+            Map<Pair, Map<String, Samples>> predicted) {
+        Map<Pair, WindowTrial> trials = new LinkedHashMap<>();
+        structures(tolerant).forEach(fast -> structures(tolerant)
+                .forEach(slow -> trials.put(new Pair(fast, slow), trial(new Pair(fast, slow), ratio, tolerant))));
+        WindowTrial automatic = trial(Pair.AUTOMATIC, ratio, tolerant);
+        trials.put(Pair.AUTOMATIC, automatic);
+        trials.values().forEach(trial -> trial.add(RECORDS_CHECKED, true));
+        if (trials.values().stream().map(trial -> trial.pairs).distinct().count() != 1) {
+            throw new IllegalStateException("The structures disagree on the number of pairs");
+        }
+        // Records without a key touch no index, and so show what all pairs have in common.
+        WindowTrial keyless = trial(new Pair(Structure.NESTED_LOOP, Structure.NESTED_LOOP), ratio, tolerant);
+        List<Double> common = new ArrayList<>();
+        Map<Pair, List<Double>> nanos = new HashMap<>();
+        for (int round = -1; round < rounds; round++) {
+            for (Map.Entry<Pair, WindowTrial> trial : trials.entrySet()) {
+                nanos.computeIfAbsent(trial.getKey(), pair -> new ArrayList<>())
+                        .add(trial.getValue().nanosPerRecord(ROUND, ratio + 1, true));
+            }
+            common.add(keyless.nanosPerRecord(ROUND, ratio + 1, false));
+        }
+        Map<Pair, Samples> costs = new LinkedHashMap<>();
+        double fastShare = ratio / (ratio + 1.0);
+        for (Pair pair : trials.keySet()) {
+            Samples cost = new Samples(Objects.requireNonNull(nanos.get(pair)).subList(1, rounds + 1));
+            Pair chosen = pair.equals(Pair.AUTOMATIC) ? chosenBy(automatic) : pair;
+            double model = new Samples(common).median()
+                    + CostModel.cost(chosen.fast, FAST_WINDOW, fastShare, 1 - fastShare)
+                    + CostModel.cost(chosen.slow, FAST_WINDOW / ratio, 1 - fastShare, fastShare);
+            costs.put(pair, cost);
+            measured.computeIfAbsent(pair, each -> new HashMap<>()).put(label(ratio), cost);
+            predicted.computeIfAbsent(pair, each -> new HashMap<>()).put(label(ratio), new Samples(List.of(model)));
+            lines.add(String.format(
+                    Locale.ROOT,
+                    "%s,%d,%s,%s,%.0f,%.0f,%.0f,%.0f",
+                    name(tolerant),
+                    ratio,
+                    pair.fast,
+                    pair.slow,
+                    cost.median(),
+                    cost.least(),
+                    cost.most(),
+                    model));
+        }
+        double ours = Objects.requireNonNull(costs.remove(Pair.AUTOMATIC)).median();
+        Map.Entry<Pair, Samples> best =
+                Collections.min(costs.entrySet(), Comparator.comparingDouble(cost -> cost.getValue()
+                        .median()));
+        System.out.printf(
+                "  %-9s %-8s best %s at %.0f ns; AUTOMATIC %s at %.2f times that, target 1.15%n",
+                name(tolerant),
+                label(ratio),
+                best.getKey(),
+                best.getValue().median(),
+                chosenBy(automatic),
+                ours / best.getValue().median());
+    }
+
+    private static Pair chosenBy(WindowTrial trial) {
+        return new Pair(
+                trial.join.figures(Side.LEFT).structure(),
+                trial.join.figures(Side.RIGHT).structure());
+    }
+
+    private static WindowTrial trial(Pair pair, int ratio, boolean tolerant) {
+        WindowSettings settings = new WindowSettings(
+                true,
+                new WindowSettings.OfSide(FAST_WINDOW, pair.fast),
+                new WindowSettings.OfSide(FAST_WINDOW / ratio, pair.slow),
+                tolerant ? BigDecimal.TWO : null,
+                0,
+                Long.MAX_VALUE,
+                Long.MAX_VALUE,
+                false,
+                0);
+        return new WindowTrial(settings, DISTINCT_KEYS, WindowTrial.ratio(ratio));
+    }
+
+    /** Each step on its own: a left window that is only updated, then only probed, less the same without keys. */
+    private List<String> weights() {
+        List<String> weights = new ArrayList<>(
+                List.of("structure,records,probe_weight,update_weight,model_probe_weight,model_update_weight"));
+        for (Structure structure : FIXED) {
+            for (int records : List.of(20, 2_000, 20_000)) {
+                double update = extraNanos(structure, records, false) / CostModel.updateSteps(structure, records);
+                double probe = extraNanos(structure, records, true) / CostModel.probeSteps(structure, records);
+                weights.add(String.format(
+                        Locale.ROOT,
+                        "%s,%d,%.2f,%.1f,%s,%s",
+                        structure,
+                        records,
+                        probe,
+                        update,
+                        CostModel.weights(structure).probe(),
+                        CostModel.weights(structure).update()));
+                System.out.println("  weights: " + weights.getLast());
+            }
+        }
+        return weights;
+    }
+
+    private double extraNanos(Structure structure, int records, boolean probing) {
+        List<Double> medians = new ArrayList<>();
+        for (boolean keyed : List.of(true, false)) {
+            // For probes, what is taken away is a probe of an empty list.
+            Structure measured = keyed ? structure : Structure.NESTED_LOOP;
+            WindowSettings settings = new WindowSettings(
+                    true,
+                    new WindowSettings.OfSide(records, measured),
+                    new WindowSettings.OfSide(0, Structure.NESTED_LOOP),
+                    null,
+                    0,
+                    Long.MAX_VALUE,
+                    Long.MAX_VALUE,
+                    false,
+                    0);
+            WindowTrial trial = new WindowTrial(
+                    settings, DISTINCT_KEYS, number -> probing && number >= 3L * records ? Side.RIGHT : Side.LEFT);
+            trial.add(3L * records, keyed);
+            medians.add(new Samples(IntStream.range(0, rounds)
+                            .mapToObj(round -> trial.nanosPerRecord(ROUND, 1, keyed || probing))
+                            .toList())
+                    .median());
+        }
+        return medians.get(0) - medians.get(1);
+    }
+
+    private static List<Structure> structures(boolean tolerant) {
+        return FIXED.stream()
+                .filter(structure -> !tolerant || structure != Structure.HASH)
+                .toList();
+    }
+
+    private static String name(boolean tolerant) {
+        return tolerant ? "tolerance" : "equality";
+    }
+
+    private static String label(int ratio) {
+        return String.format(Locale.US, "1:%,d", ratio);
+    }
+}

@@ -1,0 +1,147 @@
+package io.mwjoin.testbed.bench;
+
+import io.mwjoin.testbed.nifi.FlowProcessor;
+import io.mwjoin.testbed.nifi.FolderFlow;
+import io.mwjoin.testbed.nifi.NifiServer;
+import io.mwjoin.testbed.rig.Parcel;
+import io.mwjoin.testbed.workload.Encoding;
+import io.mwjoin.testbed.workload.OrdersAndPayments;
+import io.mwjoin.window.Structure;
+import io.mwjoin.window.WindowSettings;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** The window join's rate, alone and in NiFi, and what it yields under a shortage. */
+final class WindowRates {
+    private static final int FULL_WINDOW = 100_000;
+    private static final int ORDERS = 500_000;
+
+    /** Under a shortage: nine left records for each right one, and windows that would hold this many together. */
+    private static final int SPAN = 10_000;
+
+    private static final int SHORTAGE_RECORDS = 4_000_000;
+    private static final int RECORD_BYTES = 120;
+
+    private final int passes;
+    private final List<String> lines = new ArrayList<>(List.of("figure,median,least,most"));
+
+    WindowRates(int passes) {
+        this.passes = passes;
+    }
+
+    void run(NifiServer nifi, Path folder) throws Exception {
+        engine();
+        processor(nifi);
+        shortage();
+        Files.write(folder.resolve("window-rates.csv"), lines);
+    }
+
+    private void report(String figure, List<Double> values) {
+        Samples samples = new Samples(values);
+        lines.add(String.format(
+                Locale.ROOT, "%s,%.0f,%.0f,%.0f", figure, samples.median(), samples.least(), samples.most()));
+        System.out.printf(
+                "  %-44s %,11.0f (%,.0f to %,.0f)%n", figure, samples.median(), samples.least(), samples.most());
+    }
+
+    private static WindowSettings settings(boolean counted, long left, long right, long bytes, long probesPerSecond) {
+        return new WindowSettings(
+                counted,
+                new WindowSettings.OfSide(left, Structure.AUTOMATIC),
+                new WindowSettings.OfSide(right, Structure.AUTOMATIC),
+                null,
+                0,
+                Long.MAX_VALUE,
+                bytes,
+                true,
+                probesPerSecond);
+    }
+
+    /** Each record finds one partner on average. */
+    private void engine() {
+        WindowTrial trial = new WindowTrial(
+                settings(false, 2 * FULL_WINDOW, 2 * FULL_WINDOW, Long.MAX_VALUE, 0),
+                FULL_WINDOW,
+                WindowTrial.ratio(1));
+        trial.add(20 * FULL_WINDOW, true);
+        if (Math.abs(trial.pairs / (19.0 * FULL_WINDOW) - 1) > 0.01) {
+            throw new IllegalStateException(trial.pairs + " pairs are not what these streams give");
+        }
+        report(
+                "engine records/s",
+                IntStream.range(0, passes)
+                        .mapToObj(pass -> 1e9 / trial.nanosPerRecord(Duration.ofSeconds(1), 2, true))
+                        .toList());
+    }
+
+    private void processor(NifiServer nifi) throws Exception {
+        Track join = new Track(nifi.client(), "window", Encoding.AVRO);
+        FlowProcessor processor = join.append(
+                        OrdersAndPayments.JOIN, OrdersAndPayments.PROPERTIES, "unmatched", "late", "failure")
+                .set(Map.of("Record Reader", join.reader, "Record Writer", join.writer));
+        join.group.connect(processor, "window", processor);
+        join.start();
+        Track convert = new Track(nifi.client(), "convert", Encoding.AVRO);
+        convert.append(
+                FolderFlow.STANDARD + "ConvertRecord",
+                Map.of("Record Reader", convert.reader, "Record Writer", convert.writer),
+                "failure");
+        convert.start();
+        List<Double> joined = new ArrayList<>();
+        List<Double> converted = new ArrayList<>();
+        for (int pass = 0; pass <= passes; pass++) {
+            // A gap, so that each pass's first orders come after the last one's payments.
+            OrdersAndPayments stream = new OrdersAndPayments(pass * (ORDERS + FULL_WINDOW), ORDERS);
+            Track.Lap ours = join.run(stream.parcels(10_000), stream.pairs(), Duration.ZERO);
+            stream.checkPairs(ours.output());
+            Track.Lap theirs = convert.run(
+                    ours.output().stream()
+                            .map(content -> new Parcel("", content))
+                            .toList(),
+                    stream.pairs(),
+                    Duration.ZERO);
+            stream.checkPairs(theirs.output());
+            joined.add(stream.pairs() * 1e9 / ours.nanos().getFirst());
+            converted.add(stream.pairs() * 1e9 / theirs.nanos().getFirst());
+        }
+        report("WindowedStreamJoin pairs/s", joined.subList(1, passes + 1));
+        report("ConvertRecord pairs/s", converted.subList(1, passes + 1));
+        join.group.stop();
+        convert.remove();
+    }
+
+    /** Memory for a tenth of the records, or probes for a tenth of them. */
+    private void shortage() {
+        report("pairs with no shortage", pairs(settings(false, SPAN, SPAN, Long.MAX_VALUE, 0)));
+        report(
+                "pairs with a tenth of the memory: SHED",
+                pairs(settings(false, SPAN, SPAN, SPAN / 10 * RECORD_BYTES, 0)));
+        report(
+                "pairs with a tenth of the memory: even split",
+                pairs(settings(true, SPAN / 20, SPAN / 20, Long.MAX_VALUE, 0)));
+        report("pairs with a tenth of the probes: SHED", pairs(settings(false, SPAN, SPAN, Long.MAX_VALUE, 100_000)));
+        WindowTrial even = shortageTrial(settings(false, SPAN, SPAN, Long.MAX_VALUE, 0));
+        for (int record = 0; record < SHORTAGE_RECORDS; record++) {
+            // One probe for each side in every twenty records.
+            even.counting = record % 20 < 2;
+            even.add(1, true);
+        }
+        report("pairs with a tenth of the probes: even split", List.of((double) even.pairs));
+    }
+
+    private static WindowTrial shortageTrial(WindowSettings settings) {
+        return new WindowTrial(settings, SPAN, WindowTrial.ratio(9));
+    }
+
+    private static List<Double> pairs(WindowSettings settings) {
+        WindowTrial trial = shortageTrial(settings);
+        trial.add(SHORTAGE_RECORDS, true);
+        return List.of((double) trial.pairs);
+    }
+}

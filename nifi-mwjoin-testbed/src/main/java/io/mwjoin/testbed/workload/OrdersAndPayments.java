@@ -1,0 +1,107 @@
+package io.mwjoin.testbed.workload;
+
+import io.mwjoin.testbed.rig.Parcel;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaBuilder;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.generic.GenericRecordBuilder;
+
+/**
+ * Ten orders a millisecond, of which nine are paid two seconds later. With {@link #PROPERTIES} the windows hold about
+ * 30,000 records. A stream is the orders {@code first} to {@code first + orders}, and their payments.
+ */
+public record OrdersAndPayments(int first, int orders) {
+    public static final String JOIN = "io.mwjoin.processors.WindowedStreamJoin";
+    public static final Map<String, String> PROPERTIES = Map.of(
+            "Left Key",
+            "/id",
+            "Right Key",
+            "/id",
+            "Left Time",
+            "/time",
+            "Right Time",
+            "/time",
+            "Left Window",
+            "3 secs",
+            "Right Window",
+            "0 secs");
+
+    private static final long START = Instant.parse("2026-01-01T00:00:00Z").toEpochMilli();
+    private static final Schema SCHEMA = SchemaBuilder.record("event")
+            .fields()
+            .requiredInt("id")
+            .requiredLong("time")
+            .requiredString("note")
+            .requiredInt("amount")
+            .endRecord();
+
+    private IntStream ids(boolean paid) {
+        return IntStream.range(first, first + orders).filter(id -> (id % 10 != 0) == paid);
+    }
+
+    public int pairs() {
+        return (int) ids(true).count();
+    }
+
+    /** As Avro: an order file, the file of its payments, and so on. */
+    public List<Parcel> parcels(int ordersPerFile) throws IOException {
+        List<Parcel> parcels = new ArrayList<>();
+        for (int start = first; start < first + orders; start += ordersPerFile) {
+            OrdersAndPayments part = new OrdersAndPayments(start, Math.min(ordersPerFile, first + orders - start));
+            parcels.add(parcel("left", IntStream.range(start, start + part.orders), 0));
+            if (part.pairs() > 0) {
+                parcels.add(parcel("right", part.ids(true), 2_000));
+            }
+        }
+        return parcels;
+    }
+
+    private static Parcel parcel(String side, IntStream ids, int delayMillis) throws IOException {
+        return new Parcel(
+                side,
+                Encoding.AVRO.encode(
+                        SCHEMA,
+                        ids.<GenericRecord>mapToObj(id -> new GenericRecordBuilder(SCHEMA)
+                                        .set("id", id)
+                                        .set("time", START + id / 10 + delayMillis)
+                                        .set("note", side + " " + id)
+                                        .set("amount", id % 997)
+                                        .build())
+                                .toList()));
+    }
+
+    /** Throws unless each paid order is there once, with its payment. */
+    public void checkPairs(List<byte[]> output) throws IOException {
+        check(output, true, pair -> {
+            String id = String.valueOf(pair.get("left", "id"));
+            return ("left " + id).equals(pair.get("left", "note")) && ("right " + id).equals(pair.get("right", "note"))
+                    ? Integer.parseInt(id)
+                    : -1;
+        });
+    }
+
+    /** Throws unless each unpaid order is there once. */
+    public void checkUnpaid(List<byte[]> output) throws IOException {
+        check(output, false, order -> Integer.parseInt(String.valueOf(order.get("", "id"))));
+    }
+
+    private void check(List<byte[]> output, boolean paid, ToIntFunction<Encoding.Fields> id) throws IOException {
+        IntStream.Builder found = IntStream.builder();
+        for (byte[] content : output) {
+            Encoding.AVRO.decode(content, record -> found.add(id.applyAsInt(record)));
+        }
+        int[] ids = found.build().sorted().toArray();
+        if (!Arrays.equals(ids, ids(paid).toArray())) {
+            throw new AssertionError("%,d records came out, and not the %,d %s orders"
+                    .formatted(ids.length, ids(paid).count(), paid ? "paid" : "unpaid"));
+        }
+    }
+}

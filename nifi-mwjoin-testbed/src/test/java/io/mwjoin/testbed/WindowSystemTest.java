@@ -1,0 +1,121 @@
+package io.mwjoin.testbed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertTimeout;
+
+import io.mwjoin.harness.Eventually;
+import io.mwjoin.testbed.nifi.FlowProcessor;
+import io.mwjoin.testbed.nifi.FolderFlow;
+import io.mwjoin.testbed.nifi.FolderFlow.Format;
+import io.mwjoin.testbed.nifi.NifiServer;
+import io.mwjoin.testbed.rig.Parcel;
+import io.mwjoin.testbed.system.Machine;
+import io.mwjoin.testbed.workload.OrdersAndPayments;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class WindowSystemTest {
+    private static FolderFlow flow(NifiServer nifi) throws IOException {
+        return new FolderFlow(nifi.client(), "window", null, Format.AVRO, Format.AVRO);
+    }
+
+    @Test
+    void fullWindowsOutliveStopsAndKillsWithNoPairLostOrRepeated() throws Exception {
+        OrdersAndPayments stream = new OrdersAndPayments(0, 900_000);
+        try (NifiServer nifi = NifiServer.launch(768).awaitReady()) {
+            FolderFlow flow = flow(nifi);
+            FlowProcessor join = flow.windowJoin(OrdersAndPayments.PROPERTIES)
+                    .set(Map.of("Idle Timeout", "1 sec"))
+                    .configure(Map.of("schedulingPeriod", "500 millis"));
+            // GetFile and PutFile may repeat a file after a crash, so only the join runs meanwhile.
+            flow.group.services("ENABLED");
+            flow.source.start();
+            for (Parcel parcel : stream.parcels(25_000)) {
+                flow.send(parcel);
+                Machine.await("a file", Duration.ofMinutes(1), Duration.ofMillis(5), () -> flow.unsent() == 0);
+            }
+            flow.source.stop();
+            join.start();
+            for (boolean kill : List.of(false, true, false, true)) {
+                if (kill) {
+                    Flows.awaitSavedAsRunning(nifi, join);
+                }
+                int before = flow.queue("success").size();
+                Eventually.holds(() -> assertThat(flow.queue("success").size()).isGreaterThan(before));
+                assertThat(List.of(
+                                flow.queue("input").size(), flow.queue("window").size()))
+                        .as("the stream is not over")
+                        .doesNotContain(0);
+                if (kill) {
+                    nifi.process().kill();
+                    nifi.launch();
+                    nifi.awaitReady();
+                } else {
+                    join.stop();
+                    join.start();
+                }
+            }
+            flow.group.start();
+            Flows.awaitDrained(flow);
+            stream.checkPairs(flow.contents("success"));
+            stream.checkUnpaid(flow.contents("unmatched"));
+            assertThat(flow.output("late")).isEmpty();
+            assertThat(join.bulletins()).isEmpty();
+        }
+    }
+
+    @Test
+    void moreSmallFlowFilesThanAQueueHoldsFitInTheWindows() throws Exception {
+        OrdersAndPayments stream = new OrdersAndPayments(0, 6_000);
+        try (FolderFlow flow = flow(Servers.nifi())) {
+            FlowProcessor join =
+                    flow.windowJoin(OrdersAndPayments.PROPERTIES).set(Map.of("Allowed Lateness", "1 hour"));
+            flow.group.start();
+            for (Parcel parcel : stream.parcels(1)) {
+                flow.send(parcel);
+            }
+            Eventually.holds(() -> assertThat(join.shown("Window Statistics")).startsWith("6K left, 5.4K right"));
+            Eventually.holds(() -> stream.checkPairs(flow.contents("success")));
+            assertThat(flow.queue("window").size()).isBetween(1, 50);
+        }
+    }
+
+    @Test
+    void aHotKeyHoldsNeitherTheTriggerNorAStop() throws Exception {
+        try (FolderFlow flow = flow(Servers.nifi())) {
+            FlowProcessor join = flow.windowJoin(OrdersAndPayments.PROPERTIES)
+                    .set(Map.of(
+                            "Left Key",
+                            "substringAfter(substring(/note, 0, 5), 'left')",
+                            "Right Key",
+                            "substringAfter(substring(/note, 0, 6), 'right')",
+                            "Left Window",
+                            "1 hour"));
+            flow.group.services("ENABLED");
+            flow.source.start();
+            for (Parcel parcel : new OrdersAndPayments(0, 50_000).parcels(50_000)) {
+                flow.send(parcel);
+            }
+            Eventually.holds(() -> assertThat(flow.queue("input").size()).isEqualTo(2));
+            join.start();
+            // Over two billion pairs are due, and they come a commit at a time.
+            Eventually.holds(() -> assertThat(flow.queue("success").size()).isGreaterThan(1));
+            assertTimeout(Duration.ofSeconds(10), join::stop);
+            assertThat(flow.queue("input").size()).isPositive();
+        }
+    }
+
+    @Test
+    void retryOnAResultIsRefused() throws Exception {
+        try (FolderFlow flow = flow(Servers.nifi())) {
+            FlowProcessor join = flow.windowJoin(OrdersAndPayments.PROPERTIES)
+                    .configure(Map.of("retriedRelationships", List.of("unmatched")));
+            flow.group.start();
+            Eventually.holds(() ->
+                    assertThat(join.bulletins()).anyMatch(bulletin -> bulletin.contains("Retry is set on unmatched")));
+        }
+    }
+}
