@@ -12,10 +12,10 @@ public final class CostModel {
 
     public static Weights weights(Structure structure) {
         return switch (structure) {
-            case NESTED_LOOP -> new Weights(0.3, 10);
-            case HASH -> new Weights(15, 40);
-            case B_PLUS_TREE -> new Weights(12, 25);
-            case T_TREE -> new Weights(12, 28);
+            case NESTED_LOOP -> new Weights(0.37, 44);
+            case HASH -> new Weights(2.3, 12);
+            case B_PLUS_TREE -> new Weights(18, 62);
+            case T_TREE -> new Weights(22, 85);
             case AUTOMATIC -> throw new IllegalArgumentException("AUTOMATIC stands for one of the others");
         };
     }
@@ -25,10 +25,9 @@ public final class CostModel {
         return structure == Structure.NESTED_LOOP ? records + 16 : updateSteps(structure, records);
     }
 
+    /** A hash table too grows dearer with its size, as it outgrows the processor's caches. */
     public static double updateSteps(Structure structure, int records) {
-        return structure == Structure.NESTED_LOOP || structure == Structure.HASH
-                ? 1
-                : Math.log(records + 2.0) / Math.log(2);
+        return structure == Structure.NESTED_LOOP ? 1 : Math.log(records + 2.0) / Math.log(2);
     }
 
     /** In nanoseconds for each unit of time in which the rates are given. */

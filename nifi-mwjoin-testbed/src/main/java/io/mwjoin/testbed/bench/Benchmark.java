@@ -82,7 +82,7 @@ public final class Benchmark {
             }
         }
         if (announce(WINDOW_COSTS)) {
-            new WindowCosts(passes(11)).run(folder);
+            new WindowCosts(passes(21)).run(folder);
         }
         System.out.printf("%nThe figures and charts are in %s%n", folder);
     }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Random;
 import java.util.stream.IntStream;
 
 /** What each pair of structures costs as the streams' rates part, beside the cost model's prediction. */
@@ -31,10 +32,15 @@ final class WindowCosts {
 
     private static final int DISTINCT_KEYS = 100_000;
     private static final int RECORDS_CHECKED = 100_000;
-    private static final Duration ROUND = Duration.ofMillis(40);
+    private static final Duration ROUND = Duration.ofMillis(25);
 
     private record Pair(Structure fast, Structure slow) {
         static final Pair AUTOMATIC = new Pair(Structure.AUTOMATIC, Structure.AUTOMATIC);
+
+        @Override
+        public String toString() {
+            return fast + "/" + slow;
+        }
     }
 
     private final int rounds;
@@ -91,7 +97,10 @@ final class WindowCosts {
         List<Double> common = new ArrayList<>();
         Map<Pair, List<Double>> nanos = new HashMap<>();
         for (int round = -1; round < rounds; round++) {
-            for (Map.Entry<Pair, WindowTrial> trial : trials.entrySet()) {
+            // Shuffled, or the garbage collector would fall in step with one of them.
+            List<Map.Entry<Pair, WindowTrial>> order = new ArrayList<>(trials.entrySet());
+            Collections.shuffle(order, new Random(round));
+            for (Map.Entry<Pair, WindowTrial> trial : order) {
                 nanos.computeIfAbsent(trial.getKey(), pair -> new ArrayList<>())
                         .add(trial.getValue().nanosPerRecord(ROUND, ratio + 1, true));
             }
