@@ -3,6 +3,7 @@ package io.mwjoin.processors;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.FlowFileFilter;
 import org.apache.nifi.processor.ProcessSession;
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * empty or it is time to commit. Owned by the trigger's thread.
  */
 final class FlowFileSupply {
-    private static final Duration LONGEST_BATCH = Duration.ofMillis(500);
+    private static final Duration LONGEST_BATCH = Duration.ofSeconds(1);
+    private static final Duration PAUSE_FOR_A_PENALTY = Duration.ofMillis(100);
     private static final int MOST_FLOWFILES = 10_000;
     private static final int FLOWFILES_AT_A_TIME = 250;
     private static final long BYTES_AT_A_TIME = 256 * 1024;
@@ -36,6 +38,10 @@ final class FlowFileSupply {
             if (total == 0 || mayTakeMore()) {
                 taken.addAll(session.get(new Portion()));
                 total += taken.size();
+                // A Stateless group ignores penalties, and would spin a wait loop as fast as it can.
+                if (taken.stream().anyMatch(FlowFile::isPenalized)) {
+                    LockSupport.parkNanos(PAUSE_FOR_A_PENALTY.toNanos());
+                }
             }
             ended = taken.isEmpty();
         }

@@ -2,8 +2,6 @@ package io.mwjoin.processors;
 
 import io.mwjoin.window.Arrival;
 import io.mwjoin.window.Side;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import org.apache.nifi.flowfile.FlowFile;
@@ -21,7 +19,7 @@ final class SideFeed {
     final Side side;
     private final WindowTrigger trigger;
     private final WindowInbox inbox;
-    private final Deque<FlowFile> unopened;
+    private final List<FlowFile> unopened;
     private final List<FlowFile> joined;
     private @Nullable WindowInput input;
     private @Nullable Head head;
@@ -32,7 +30,7 @@ final class SideFeed {
         this.trigger = trigger;
         this.inbox = inbox;
         this.joined = joined;
-        this.unopened = new ArrayDeque<>(inbox.of(side));
+        this.unopened = inbox.of(side);
         Head stalled = trigger.windows().stalled.remove(side);
         this.head =
                 stalled != null && !unopened.isEmpty() && unopened.getFirst().getId() == stalled.flowFileId()
@@ -64,11 +62,11 @@ final class SideFeed {
             if (next != null) {
                 return next;
             }
-            finishInput();
-            FlowFile flowFile = unopened.poll();
-            if (flowFile == null) {
+            finishInput(false);
+            if (unopened.isEmpty()) {
                 return null;
             }
+            FlowFile flowFile = unopened.removeFirst();
             inbox.handOver(flowFile, trigger.session());
             input = new WindowInput(trigger, side, flowFile);
         }
@@ -78,15 +76,20 @@ final class SideFeed {
         return input == null ? 0 : input.nanosSkipping();
     }
 
-    void finish() {
+    /** Whether more FlowFiles are queued than this trigger has. */
+    boolean isCutShort() {
+        return inbox.isCutShort(side);
+    }
+
+    void finish(boolean restOnLoop) {
         if (head != null) {
             trigger.windows().stalled.put(side, head);
         }
-        finishInput();
+        finishInput(restOnLoop);
     }
 
-    private void finishInput() {
-        if (input != null && input.finish()) {
+    private void finishInput(boolean restOnLoop) {
+        if (input != null && input.finish(restOnLoop)) {
             joined.add(input.flowFile);
         }
         input = null;

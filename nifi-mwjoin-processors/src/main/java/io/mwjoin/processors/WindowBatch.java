@@ -21,12 +21,15 @@ final class WindowBatch {
     private final WindowJoin<WindowRecord> join;
     private final SideFeed left;
     private final SideFeed right;
+    private final boolean restOnLoop;
     private final List<FlowFile> joined = new ArrayList<>();
 
     /** By side. */
     final Map<Side, Long> arrivals = new EnumMap<>(Side.class);
 
-    WindowBatch(WindowTrigger trigger, WindowInbox inbox) {
+    /** See {@link WindowInput#finish} for {@code restOnLoop}. */
+    WindowBatch(WindowTrigger trigger, WindowInbox inbox, boolean restOnLoop) {
+        this.restOnLoop = restOnLoop;
         this.trigger = trigger;
         this.join = trigger.windows().join;
         this.left = new SideFeed(Side.LEFT, trigger, inbox, joined);
@@ -46,8 +49,8 @@ final class WindowBatch {
                                     WORK_FOR_EACH_SKIP * (left.nanosSkipping() + right.nanosSkipping()))) {
                 more = step();
             }
-            left.finish();
-            right.finish();
+            left.finish(restOnLoop);
+            right.finish(restOnLoop);
             return joined;
         } finally {
             left.release();
@@ -61,7 +64,7 @@ final class WindowBatch {
         SideFeed.Head rightHead = right.head();
         boolean leftFirst = leftHead != null && (rightHead == null || leftHead.isBefore(rightHead));
         SideFeed.Head first = leftFirst ? leftHead : rightHead;
-        if (first == null) {
+        if (first == null || (leftHead == null && left.isCutShort()) || (rightHead == null && right.isCutShort())) {
             return false;
         }
         SideFeed feed = leftFirst ? left : right;
@@ -88,7 +91,7 @@ final class WindowBatch {
         trigger.bulletins()
                 .warn(
                         "full",
-                        "The windows do not fit in the Memory Budget of %s, so FlowFiles stay queued. They need about %d MB. Raise Memory Budget, shorten the windows or Allowed Lateness, or set Overload Policy to Shed."
+                        "The windows, with what was read ahead, do not fit in the Memory Budget of %s, so FlowFiles stay queued. They need about %d MB. Raise Memory Budget, shorten the windows or Allowed Lateness, or set Overload Policy to Shed."
                                 .formatted(LiveFigures.megabytes(budget), Math.ceilDiv(needed, 1 << 20)));
     }
 }

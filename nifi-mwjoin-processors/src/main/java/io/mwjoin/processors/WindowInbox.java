@@ -4,6 +4,7 @@ import io.mwjoin.text.Names;
 import io.mwjoin.window.Side;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,17 +17,26 @@ import java.util.stream.Stream;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult;
 import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.ProcessSessionFactory;
 
 /**
- * The queued inputs of one trigger, by side. They are held in a session of their own, whose rollback puts those that were
- * not used back in their places.
- */
-final class WindowInbox implements AutoCloseable {
+ * The queued inputs, by side. They are held in a session of their own, whose rollback puts those that were
+ * not used back in their places. In a long queue NiFi would swap them out behind later ones, so then
+ * they are held on to the next trigger. */
+final class WindowInbox {
     private static final int MOST_FLOWFILES_OF_A_SIDE = 5_000;
 
     /** Each call gives one connection's FlowFiles, and a busy one never runs dry. */
     private static final int MOST_POLLS = 100;
 
+    /** Up to here NiFi takes swapped FlowFiles straight back, at its default swap threshold. */
+    private static final int LONGEST_SHORT_QUEUE = 10_000;
+
+    /** NiFi finds a session that it has to terminate only while its factory is referenced. */
+    @SuppressWarnings({"unused", "FieldCanBeLocal"})
+    private final ProcessSessionFactory sessions;
+
+    private final Set<Side> cutShort = EnumSet.noneOf(Side.class);
     private final ProcessSession holder;
     private final WindowConfiguration configuration;
     private final Map<Side, List<FlowFile>> bySide =
@@ -38,8 +48,9 @@ final class WindowInbox implements AutoCloseable {
     /** The ids of the queued {@code window} FlowFiles that are not these windows' own. */
     final Set<Long> foreignParts = new HashSet<>();
 
-    WindowInbox(ProcessSession holder, WindowConfiguration configuration) {
-        this.holder = holder;
+    WindowInbox(ProcessSessionFactory sessions, WindowConfiguration configuration) {
+        this.sessions = sessions;
+        this.holder = sessions.createSession();
         this.configuration = configuration;
     }
 
@@ -56,6 +67,9 @@ final class WindowInbox implements AutoCloseable {
     }
 
     void fill(Windows windows) {
+        cutShort.clear();
+        sideless.clear();
+        foreignParts.clear();
         takeAll(holder, flowFile -> {
             if (windows.isForeign(flowFile)) {
                 foreignParts.add(flowFile.getId());
@@ -76,7 +90,11 @@ final class WindowInbox implements AutoCloseable {
                     configuration.side().evaluateAttributeExpressions(flowFile).getValue(), "");
             for (Side side : Side.values()) {
                 if (side.label().equalsIgnoreCase(name.strip())) {
-                    return (of(side).size() < MOST_FLOWFILES_OF_A_SIDE || isBegun(flowFile)) && of(side).add(flowFile);
+                    if (of(side).size() < MOST_FLOWFILES_OF_A_SIDE || isBegun(flowFile)) {
+                        return of(side).add(flowFile);
+                    }
+                    cutShort.add(side);
+                    return false;
                 }
             }
             problem = "gives " + Names.quote(name);
@@ -109,8 +127,15 @@ final class WindowInbox implements AutoCloseable {
         holder.migrate(user, List.of(flowFile));
     }
 
-    @Override
-    public void close() {
+    boolean isCutShort(Side side) {
+        return cutShort.contains(side);
+    }
+
+    boolean queuesAreLong() {
+        return holder.getQueueSize().getObjectCount() > LONGEST_SHORT_QUEUE;
+    }
+
+    void putBack() {
         holder.rollback();
     }
 }

@@ -13,6 +13,7 @@ import java.util.Objects;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.apache.nifi.serialization.MalformedRecordException;
 import org.apache.nifi.serialization.RecordReader;
@@ -120,8 +121,9 @@ final class WindowInput {
         return null;
     }
 
-    /** For a FlowFile that has no records left, or at the end of the trigger. Returns whether it has had any part in the join. */
-    boolean finish() {
+    /** For a FlowFile that has no records left, or at the end of the trigger. Returns whether it has had any part in the
+     * join. One with records left goes back to its queue, or with {@code restOnLoop} to the loop. */
+    boolean finish(boolean restOnLoop) {
         boolean atEnd = peek() == null;
         release();
         ProcessSession session = trigger.session();
@@ -130,7 +132,9 @@ final class WindowInput {
         } else if (atEnd) {
             session.remove(flowFile);
         } else {
-            session.transfer(session.putAttribute(flowFile, WindowRoutes.OFFSET, Long.toString(offset)));
+            session.transfer(
+                    session.putAttribute(flowFile, WindowRoutes.OFFSET, Long.toString(offset)),
+                    restOnLoop ? WindowRoutes.WINDOW : Relationship.SELF);
         }
         return offset > 0;
     }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One trigger's outputs: a FlowFile for each relationship, side and schema that gets records. */
 final class WindowOutputs {
-    private static final int MOST_OPEN = 32;
+    private static final int MOST_OPEN = 100;
     private static final int RECORDS_BETWEEN_STOP_CHECKS = 1024;
 
     /** The Record Writer has refused a record, and spoilt its output. */

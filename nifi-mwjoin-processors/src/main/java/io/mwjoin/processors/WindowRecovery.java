@@ -57,7 +57,16 @@ final class WindowRecovery {
             logs.computeIfAbsent(String.valueOf(part.getAttribute(WindowRoutes.LOG)), log -> new ArrayList<>())
                     .add(part);
         }
-        logs.values().forEach(parts -> new WindowRecovery(trigger).adopt(parts));
+        logs.forEach((log, parts) -> {
+            if (trigger.windows().adoptedLogs.add(log)) {
+                new WindowRecovery(trigger).adopt(parts);
+            } else {
+                parts.forEach(
+                        part -> trigger.fail(
+                                part,
+                                "This window FlowFile came after the others of its windows had been taken over, and would repeat pairs. Its records are in its content."));
+            }
+        });
     }
 
     private void adopt(List<FlowFile> parts) {

@@ -1,8 +1,10 @@
 package io.mwjoin.processors;
 
 import io.mwjoin.record.BadJoinException;
+import io.mwjoin.window.Side;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadFactory;
@@ -32,6 +34,7 @@ final class WindowRuntime {
     /** Null from the start of a trigger until its commit has succeeded. */
     private volatile @Nullable Windows committed;
 
+    private @Nullable WindowInbox heldInbox;
     private boolean wary;
     private long tickedAt = System.nanoTime();
     private long restUntil = System.nanoTime();
@@ -45,8 +48,15 @@ final class WindowRuntime {
         this.helpers = WriteBehind.Helpers.start(threads, configuration.engine().memoryBytes());
     }
 
+    /** What has become of the relationship {@code window}. While it is full, NiFi hides all input. */
+    enum Loop {
+        OPEN,
+        FULL,
+        TERMINATED
+    }
+
     /** Returns whether any record was joined. */
-    boolean trigger(ProcessSessionFactory sessions, Patience patience) {
+    boolean trigger(ProcessSessionFactory sessions, Patience patience, Loop loop) {
         long start = System.nanoTime();
         if (start - restUntil < 0) {
             return false;
@@ -63,8 +73,11 @@ final class WindowRuntime {
         boolean futile = true;
         boolean moved = false;
         boolean done = false;
-        try (WindowInbox inbox = new WindowInbox(sessions.createSession(), configuration)) {
-            moved = work(trigger, inbox, known == null);
+        WindowInbox inbox = Objects.requireNonNullElseGet(heldInbox, () -> new WindowInbox(sessions, configuration));
+        heldInbox = null;
+        try {
+            moved = work(trigger, inbox, known == null, loop);
+            heldInbox = committed != null && inbox.queuesAreLong() ? inbox : null;
             futile = !moved && known != null && !trigger.windows().stalled.isEmpty();
             done = true;
             wary &= !moved;
@@ -84,12 +97,15 @@ final class WindowRuntime {
             if (!done) {
                 trigger.session().rollback();
             }
+            if (heldInbox == null) {
+                inbox.putBack();
+            }
         }
         restUntil = System.nanoTime() + (futile ? REST_FOR_EACH_FUTILE_TRY * (System.nanoTime() - start) : 0);
         return moved;
     }
 
-    private boolean work(WindowTrigger trigger, WindowInbox inbox, boolean recovering) throws IOException {
+    private boolean work(WindowTrigger trigger, WindowInbox inbox, boolean recovering, Loop loop) throws IOException {
         Windows windows = trigger.windows();
         WindowOutputs outputs = new WindowOutputs(trigger, helpers, wary);
         WindowBatch batch;
@@ -103,11 +119,12 @@ final class WindowRuntime {
                 inbox.handOver(flowFile, trigger.session());
                 trigger.fail(flowFile, error);
             });
-            if (!inbox.waitingSides().isEmpty() || System.nanoTime() - tickedAt >= IDLE_TICK.toNanos()) {
+            Set<Side> waiting = loop == Loop.FULL ? Set.of(Side.values()) : inbox.waitingSides();
+            if (!waiting.isEmpty() || System.nanoTime() - tickedAt >= IDLE_TICK.toNanos()) {
                 tickedAt = System.nanoTime();
-                windows.join.tick(inbox.waitingSides());
+                windows.join.tick(waiting);
             }
-            batch = new WindowBatch(trigger, inbox);
+            batch = new WindowBatch(trigger, inbox, loop != Loop.TERMINATED && inbox.queuesAreLong());
             outputs.transfer(batch.run());
             windows.log.write(trigger.session(), windows.join, windows.latestSchemas);
         } finally {
@@ -131,6 +148,13 @@ final class WindowRuntime {
 
     Optional<PropertyDescriptor> publish(StateManager state) {
         return Optional.ofNullable(committed).map(windows -> statistics.publish(windows, state, bulletins));
+    }
+
+    /** After the last trigger. Terminate rolls the sessions back by itself. */
+    void putInputsBack() {
+        if (heldInbox != null) {
+            heldInbox.putBack();
+        }
     }
 
     /** Safe from any thread. */

@@ -50,7 +50,7 @@ final class WindowStatistics {
         }
         figures.put("window.flowfiles", Integer.toString(windows.log.flowFiles()));
         long watermark = windows.join.time().watermark();
-        if (watermark > StreamTime.BEGINNING && windows.log.flowFiles() > 0) {
+        if (watermark > StreamTime.BEGINNING) {
             figures.put("time", Instant.EPOCH.plus(watermark, ChronoUnit.MICROS).toString());
         }
         if (!figures.equals(published)) {

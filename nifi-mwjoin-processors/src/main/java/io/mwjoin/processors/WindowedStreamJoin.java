@@ -1,5 +1,6 @@
 package io.mwjoin.processors;
 
+import io.mwjoin.processors.WindowRuntime.Loop;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -128,12 +129,15 @@ public class WindowedStreamJoin extends AbstractSessionFactoryProcessor {
     @Override
     public void onTrigger(ProcessContext context, ProcessSessionFactory sessions) {
         WindowRuntime runtime = running.get();
-        if (runtime == null || !runtime.trigger(sessions, new Patience(this::isScheduled, Duration.ZERO))) {
+        Loop loop = context.isAutoTerminated(WindowRoutes.WINDOW)
+                ? Loop.TERMINATED
+                : context.getAvailableRelationships().contains(WindowRoutes.WINDOW) ? Loop.OPEN : Loop.FULL;
+        if (runtime == null || !runtime.trigger(sessions, new Patience(this::isScheduled, Duration.ZERO), loop)) {
             context.yield();
         }
         if (runtime != null && System.nanoTime() - publishedAt > STATISTICS_INTERVAL.toNanos()) {
             publish(context, runtime);
-            checkLoop(context, runtime.bulletins);
+            report(loop, runtime.bulletins);
         }
     }
 
@@ -143,13 +147,13 @@ public class WindowedStreamJoin extends AbstractSessionFactoryProcessor {
                 .ifPresent(statistics -> descriptors = WindowProperties.all(statistics));
     }
 
-    private static void checkLoop(ProcessContext context, Bulletins bulletins) {
-        if (context.isAutoTerminated(WindowRoutes.WINDOW)) {
+    private static void report(Loop loop, Bulletins bulletins) {
+        if (loop == Loop.TERMINATED) {
             bulletins.warn(
                     "The relationship window is terminated, so a stop loses the records in the windows. Connect it back to this processor.");
-        } else if (!context.getAvailableRelationships().contains(WindowRoutes.WINDOW)) {
+        } else if (loop == Loop.FULL) {
             bulletins.warn(
-                    "The window connection is full, so NiFi holds all input back. Raise its Size Threshold to four times Memory Budget.");
+                    "The window connection is full, so NiFi holds all input back. Give it room for 100 FlowFiles, and for four times Memory Budget.");
         }
     }
 
@@ -157,6 +161,7 @@ public class WindowedStreamJoin extends AbstractSessionFactoryProcessor {
     public void stop(ProcessContext context) {
         WindowRuntime runtime = running.get();
         if (runtime != null) {
+            runtime.putInputsBack();
             publish(context, runtime);
         }
         release();

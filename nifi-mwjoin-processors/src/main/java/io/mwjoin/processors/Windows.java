@@ -8,9 +8,11 @@ import io.mwjoin.window.WindowJoin;
 import io.mwjoin.window.WindowListener;
 import io.mwjoin.window.WindowSettings;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.serialization.record.RecordSchema;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,9 @@ final class Windows implements WindowListener<WindowRecord> {
             .executor(Runnable::run)
             .build();
     private @Nullable WindowOutputs outputs;
+
+    /** The ids of the logs that have been taken over: one at the start, and one for each offload. */
+    final Set<String> adoptedLogs = new HashSet<>();
 
     Windows(WindowSettings settings) {
         this.join = new WindowJoin<>(settings, this, () -> System.nanoTime() / 1000);

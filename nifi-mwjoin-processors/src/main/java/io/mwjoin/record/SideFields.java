@@ -125,7 +125,7 @@ public final class SideFields {
         Object value = time.read(cursor);
         if ((value instanceof Number || value instanceof String) && WindowKeys.numeric(value) instanceof Long millis) {
             if (millis / FIRST_LIKELY_SECONDS >= 1 && millis / FIRST_LIKELY_SECONDS < 10) {
-                throw badTime(value, "looks like seconds. Give milliseconds, as in multiply(PATH, 1000)");
+                throw badTime(value, "looks like seconds. Give milliseconds, as in concat(PATH, '000')");
             }
             if (millis >= -LATEST_MILLIS && millis <= LATEST_MILLIS) {
                 return millis * 1000;

@@ -1,5 +1,6 @@
 package io.mwjoin.window;
 
+import java.util.List;
 import java.util.Set;
 
 /** How far time has come. It advances with the slower side, less the allowed lateness, and never goes back. */
@@ -15,6 +16,9 @@ public final class StreamTime {
         long heardAt;
         boolean observed;
         boolean silent;
+
+        /** Whether the other side has had a record since this side's last. */
+        boolean awaited;
     }
 
     private final Progress left = new Progress();
@@ -52,21 +56,32 @@ public final class StreamTime {
     }
 
     void observe(Side side, long time) {
-        Progress progress = of(side);
-        progress.newest = Math.max(progress.newest, time);
-        progress.observed = true;
-        progress.silent = false;
+        of(side).newest = Math.max(of(side).newest, time);
+        hear(side);
         advance();
     }
 
+    /** A side's silence counts anew from when the other starts to wait for it, however long both were quiet before. */
+    private void hear(Side side) {
+        Progress own = of(side);
+        Progress other = of(side.other());
+        if (own.silent || !other.awaited) {
+            other.awaited = true;
+            other.observed = true;
+            other.silent = false;
+        }
+        own.awaited = false;
+        own.observed = true;
+        own.silent = false;
+    }
+
     void tick(long now, Set<Side> waiting) {
+        waiting.forEach(this::hear);
         boolean wereSilent = left.silent && right.silent;
-        for (Side side : Side.values()) {
-            Progress progress = of(side);
-            boolean heard = progress.observed || waiting.contains(side);
+        for (Progress progress : List.of(left, right)) {
+            progress.heardAt = progress.observed ? now : progress.heardAt;
+            progress.silent = !progress.observed && now - progress.heardAt >= idleTimeout;
             progress.observed = false;
-            progress.heardAt = heard ? now : progress.heardAt;
-            progress.silent = !heard && now - progress.heardAt >= idleTimeout;
         }
         advance();
         if (left.silent && right.silent && Math.max(left.newest, right.newest) > BEGINNING) {

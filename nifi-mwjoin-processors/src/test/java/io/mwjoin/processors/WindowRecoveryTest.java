@@ -3,6 +3,7 @@ package io.mwjoin.processors;
 import static io.mwjoin.harness.JoinRunner.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.mwjoin.harness.Eventually;
 import io.mwjoin.harness.WindowRunner;
 import io.mwjoin.window.Script;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -109,6 +111,36 @@ class WindowRecoveryTest {
         assertThat(column(join.records("success"), "/right/t")).containsExactly("12");
         assertThat(column(join.records("late"), "/t")).containsExactly("11");
         assertThat(column(join.records("unmatched"), "/k")).containsExactly("4");
+    }
+
+    @Test
+    void aPartThatComesAfterTheOthersRepeatsNoPair() throws Exception {
+        join.queue("left", "[{k: 1, t: 1}]")
+                .run()
+                .queue("right", "[{k: 1, t: 2}]")
+                .run()
+                .stop();
+        List<MockFlowFile> parts = join.queued();
+        join.runner.getProcessSessionFactory().createSession().get(2);
+        for (MockFlowFile part : parts.reversed()) {
+            join.runner.enqueue(part.toByteArray(), part.getAttributes());
+            join.trigger();
+        }
+        Eventually.holds(() -> assertThat(join.trigger().flowFiles("failure")).hasSize(1));
+        assertThat(join.records("success")).hasSize(1);
+    }
+
+    @Test
+    void timeStandsStillWhileAFullLoopHidesTheInput() throws Exception {
+        join.set("Idle Timeout = 0 secs").runner.setRelationshipUnavailable("window");
+        join.queue("left", "[{k: 1, t: 1}]").run();
+        Eventually.holds(() -> assertThat(join.trigger().bulletins())
+                .singleElement()
+                .asString()
+                .contains("The window connection is full"));
+        assertThat(join.records("unmatched")).isEmpty();
+        join.runner.setRelationshipAvailable("window");
+        Eventually.holds(() -> assertThat(join.trigger().records("unmatched")).hasSize(1));
     }
 
     @Test

@@ -182,6 +182,20 @@ upper | {"k": 1, "t": 1}                           | Stream Side gives 'upper'
     }
 
     @Test
+    void theCureForSecondsWorks() throws Exception {
+        join.queue("left", "[{k: 1, t: 1772359200}]").run().stop();
+        join.set("Left Time = "
+                + join.flowFiles("failure")
+                        .getFirst()
+                        .getAttribute("mwjoin.error")
+                        .replaceAll(".*as in (.*)\\.$", "$1"));
+        join.queue("left", "[{k: 1, t: 1772359200}]")
+                .queue("right", "[{k: 1, t: '2026-03-01T10:00:00Z'}]")
+                .run();
+        assertThat(join.records("success")).hasSize(1);
+    }
+
+    @Test
     void aBadRecordAtTheEndOfALargeFlowFileFailsItWhole() throws Exception {
         join.set("Memory Budget = 200 KB")
                 .queueRaw("right", series(10, 1))

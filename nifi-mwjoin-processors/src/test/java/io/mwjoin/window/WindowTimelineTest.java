@@ -57,6 +57,14 @@ class WindowTimelineTest {
         assertThat(join.add(RIGHT, 4, 210, "c").add(RIGHT, 5, 211, "c").news()).containsExactly("late 4", "pair 3 5");
     }
 
+    @ParameterizedTest
+    @ValueSource(longs = {990, 5_000})
+    void aFileThatEndsAQuietSpellWaitsForTheOtherSidesFile(long quiet) {
+        Recorder join = join(10, 0, 100, false, 0).pass(quiet);
+        join.add(LEFT, 1, 100, "a").add(LEFT, 2, 900, "b").pass(999);
+        assertThat(join.add(RIGHT, 3, 100, "a").add(RIGHT, 4, 900, "b").news()).containsExactly("pair 1 3", "pair 2 4");
+    }
+
     @Test
     void aSideWithRecordsWaitingIsNeverSilent() {
         Recorder join = join(10, 0, 100, false, 0).add(LEFT, 1, 100, "a").pass(0);

@@ -168,9 +168,10 @@ class ClusterSystemTest {
             assertThat(flow.queue("input").sizeByNode()).doesNotContainValue(0);
 
             cluster.offloadSecond();
+            // Before the stop, after which NiFi may refuse changes while it tries to reconnect the node.
+            flow.group.start();
             cluster.second.process().stop();
             proxy.roundTrip(Duration.ZERO);
-            flow.group.start();
 
             Warehouse.awaitExactly(flow, sales);
         }

@@ -110,6 +110,7 @@ class MemorySystemTest {
     }
 
     @Test
+    @Soak
     void narrowRows() throws Exception {
         start(
                 Database.Kind.MYSQL,
@@ -148,6 +149,7 @@ class MemorySystemTest {
     }
 
     @Test
+    @Soak
     void millionsOfAbsentKeys() throws Exception {
         start(Database.Kind.MYSQL, "CREATE TABLE t (id INT PRIMARY KEY, v INT)", Map.of());
         send(2, 1_000_000, MemorySystemTest::key);

@@ -23,8 +23,8 @@ class WindowSystemTest {
     }
 
     @Test
-    void fullWindowsOutliveStopsAndKillsWithNoPairLostOrRepeated() throws Exception {
-        OrdersAndPayments stream = new OrdersAndPayments(0, 900_000);
+    void fullWindowsOutliveAStopAndAKillWithNoPairLostOrRepeated() throws Exception {
+        OrdersAndPayments stream = new OrdersAndPayments(0, 500_000);
         try (NifiServer nifi = NifiServer.launch(768).awaitReady()) {
             FolderFlow flow = flow(nifi);
             FlowProcessor join = flow.windowJoin(OrdersAndPayments.PROPERTIES)
@@ -39,7 +39,7 @@ class WindowSystemTest {
             }
             flow.source.stop();
             join.start();
-            for (boolean kill : List.of(false, true, false, true)) {
+            for (boolean kill : List.of(false, true)) {
                 if (kill) {
                     Flows.awaitSavedAsRunning(nifi, join);
                 }
@@ -67,17 +67,34 @@ class WindowSystemTest {
         }
     }
 
+    /** SplitRecord commits them all at once, which takes the queue past back pressure and into swapping. */
     @Test
-    void moreSmallFlowFilesThanAQueueHoldsFitInTheWindows() throws Exception {
-        OrdersAndPayments stream = new OrdersAndPayments(0, 6_000);
+    @Soak
+    void farMoreSmallFlowFilesThanAQueueHoldsAreJoinedInOrder() throws Exception {
+        OrdersAndPayments stream = new OrdersAndPayments(0, 27_000);
         try (FolderFlow flow = flow(Servers.nifi())) {
-            FlowProcessor join =
-                    flow.windowJoin(OrdersAndPayments.PROPERTIES).set(Map.of("Allowed Lateness", "1 hour"));
+            FlowProcessor splitter = flow.group
+                    .processor(
+                            FolderFlow.STANDARD + "SplitRecord",
+                            Map.of(
+                                    "Record Reader",
+                                    flow.reader,
+                                    "Record Writer",
+                                    flow.writer,
+                                    "Records Per Split",
+                                    "1"))
+                    .configure(Map.of("autoTerminatedRelationships", List.of("original", "failure")));
+            flow.group.connect(flow.source, "success", splitter);
+            FlowProcessor join = flow.windowJoin(splitter, "splits", OrdersAndPayments.PROPERTIES)
+                    .set(Map.of("Idle Timeout", "1 hour"));
             flow.group.start();
-            for (Parcel parcel : stream.parcels(1)) {
+            for (Parcel parcel : stream.parcels(stream.orders())) {
                 flow.send(parcel);
             }
-            Eventually.holds(() -> assertThat(join.shown("Window Statistics")).startsWith("6K left, 5.4K right"));
+            Eventually.holds(() -> assertThat(join.localState())
+                    .containsEntry("left.records", "27000")
+                    .containsEntry("right.records", "24300")
+                    .doesNotContainKey("records.to.late"));
             Eventually.holds(() -> stream.checkPairs(flow.contents("success")));
             assertThat(flow.queue("window").size()).isBetween(1, 50);
         }

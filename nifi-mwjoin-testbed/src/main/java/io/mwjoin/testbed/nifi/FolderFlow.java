@@ -87,6 +87,10 @@ public final class FolderFlow implements AutoCloseable {
 
     /** The window join in the same way, with its loop called {@code window}. A file's name starts with its side and a dash. */
     public FlowProcessor windowJoin(Map<String, String> properties) {
+        return windowJoin(source, "success", properties);
+    }
+
+    public FlowProcessor windowJoin(FlowProcessor previous, String relationship, Map<String, String> properties) {
         FlowProcessor join = group.processor(OrdersAndPayments.JOIN, properties)
                 .set(Map.of(
                         "Record Reader",
@@ -97,12 +101,11 @@ public final class FolderFlow implements AutoCloseable {
                         "${filename:substringBefore('-')}"));
         queues.put(
                 "input",
-                group.connect(source, "success", join)
+                group.connect(previous, relationship, join)
                         .configure(Map.of(
                                 "prioritizers", List.of("org.apache.nifi.prioritizer.FirstInFirstOutPrioritizer"))));
         queues.put("window", group.connect(join, "window", join));
-        List.of("success", "unmatched", "late", "failure")
-                .forEach(relationship -> sink(join, relationship, relationship));
+        List.of("success", "unmatched", "late", "failure").forEach(name -> sink(join, name, name));
         return join;
     }
 
