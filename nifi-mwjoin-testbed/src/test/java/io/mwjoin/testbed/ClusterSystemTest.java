@@ -34,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
 /** Two real nodes. */
+@Soak
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ClusterSystemTest {
     private static final int SAMPLE = 1_000_000;
@@ -55,7 +56,6 @@ class ClusterSystemTest {
     }
 
     @Test
-    @Soak
     @Order(1)
     void partitioningByAKeyRaisesItsHitRateOnEachNode() throws Exception {
         List<PaperTable> tables = List.of(new PaperTable("customer", 1_000_000), new PaperTable("product", 1_000_000));

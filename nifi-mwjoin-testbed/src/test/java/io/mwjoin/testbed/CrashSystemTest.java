@@ -21,10 +21,19 @@ import org.junit.jupiter.api.Test;
 /** NiFi is killed with SIGKILL while it joins, and while records wait for their rows. */
 class CrashSystemTest {
     private static final int FILES = 400;
-    private static final int KILLS = 3;
 
     @Test
-    void everyRecordLeavesOnceAndDeadlinesStand() throws Exception {
+    void oneKill() throws Exception {
+        everyRecordLeavesOnceAndDeadlinesStand(1);
+    }
+
+    @Test
+    @Soak
+    void threeKills() throws Exception {
+        everyRecordLeavesOnceAndDeadlinesStand(3);
+    }
+
+    private static void everyRecordLeavesOnceAndDeadlinesStand(int kills) throws Exception {
         JdbcAddress database = Warehouse.shared(Product.MYSQL);
         Database late =
                 Servers.newDatabase(Database.Kind.MYSQL).sql("CREATE TABLE customer (id INT PRIMARY KEY, name TEXT)");
@@ -49,7 +58,7 @@ class CrashSystemTest {
             join.start();
             Flows.awaitSavedAsRunning(nifi, join);
 
-            for (int kill = 0; kill < KILLS; kill++) {
+            for (int kill = 0; kill < kills; kill++) {
                 int before = flow.queue("success").size();
                 Eventually.holds(() -> assertThat(flow.queue("success").size()).isGreaterThan(before));
                 assertThat(flow.queue("input").size())

@@ -135,6 +135,7 @@ class MemorySystemTest {
     }
 
     @Test
+    @Soak
     void wideStreamRecordsOnTopOfAFullCache() throws Exception {
         start(
                 Database.Kind.MYSQL,

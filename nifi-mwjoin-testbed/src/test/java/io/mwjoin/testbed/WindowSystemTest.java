@@ -23,6 +23,7 @@ class WindowSystemTest {
     }
 
     @Test
+    @Soak
     void fullWindowsOutliveAStopAndAKillWithNoPairLostOrRepeated() throws Exception {
         OrdersAndPayments stream = new OrdersAndPayments(0, 500_000);
         try (NifiServer nifi = NifiServer.launch(768).awaitReady()) {

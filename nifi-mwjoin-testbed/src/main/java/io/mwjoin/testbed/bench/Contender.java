@@ -32,7 +32,7 @@ record Contender(Kind kind, int tasks) {
         }
     }
 
-    /** The task counts are those that the case {@code tasks} finds best. A far database rewards more. */
+    /** The case {@code tasks} tries the other task counts. A far database rewards more tasks. */
     static List<Contender> of(Workload workload) {
         if (workload.equals(Sweep.TASKS)) {
             return Stream.of(at(Kind.ADAPTIVE, 1, 2), at(Kind.BATCHING, 1, 2, 4), at(Kind.CHAIN, 1, 2, 4, 8))
