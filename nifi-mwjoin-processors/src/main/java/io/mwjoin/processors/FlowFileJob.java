@@ -30,7 +30,7 @@ final class FlowFileJob {
     private final Trigger trigger;
     private final FlowFile input;
     private final LateRows lateRows;
-    private final long greatestAgeNanos;
+
     private final InputRecords records = new InputRecords();
     private @Nullable InputStream stream;
     private @Nullable RecordReader reader;
@@ -44,11 +44,10 @@ final class FlowFileJob {
         this.trigger = trigger;
         this.input = input;
         this.lateRows = new LateRows(input, trigger.configuration().lateRowWait());
-        this.greatestAgeNanos = lateRows.greatestAgeNanos();
     }
 
     long greatestAgeNanos() {
-        return greatestAgeNanos;
+        return lateRows.greatestAgeNanos();
     }
 
     /** Null at the end, which a fault brings forward. */
@@ -155,15 +154,8 @@ final class FlowFileJob {
 
     private void closeReader() {
         readToEnd = true;
-        InputStream content = stream;
-        RecordReader parser = reader;
+        Inputs.close(reader, stream, trigger.log());
         stream = null;
         reader = null;
-        try (content;
-                parser) {
-            trigger.log().trace("Read {} records of {}", recordsRead, input);
-        } catch (IOException | RuntimeException e) {
-            trigger.log().debug("An input could not be closed", e);
-        }
     }
 }

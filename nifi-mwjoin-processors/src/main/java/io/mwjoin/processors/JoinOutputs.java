@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Routes one FlowFile's joined records into its outputs. Each is opened at its first record. One thread's. */
 final class JoinOutputs {
-    private static final int RECORDS_BETWEEN_STOP_CHECKS = 1024;
 
     private final Trigger trigger;
     private final OutputOpener opener;
@@ -53,8 +52,11 @@ final class JoinOutputs {
                 trigger.log());
         this.missesByJoin = new int[trigger.configuration().joins().size()];
         this.writing = trigger.runtime().plan(inputSchema, inputAttributes, trigger.log());
-        this.enricher =
-                new Enricher(writing.plan(), trigger.configuration().engine().bytesPerKeyLimit());
+        this.enricher = newEnricher();
+    }
+
+    private Enricher newEnricher() {
+        return new Enricher(writing.plan(), trigger.configuration().engine().bytesPerKeyLimit());
     }
 
     void findKeys(Record record, Tuple<?> answers, int join, Consumer<Object> sink) {
@@ -68,26 +70,22 @@ final class JoinOutputs {
             openSuccess();
         }
         if (lateRows.mayWait() && enricher.lacksRow(record, answers)) {
-            waitOutput().write(record, position, tupleBytes);
+            unjoined(Routes.WAIT).write(record, position, tupleBytes);
         } else if (!enricher.enrich(record, answers, toSuccess)) {
             for (int join = 0; join < missesByJoin.length; join++) {
                 missesByJoin[join] += enricher.missed(join) ? 1 : 0;
             }
-            unmatchedOutput().write(record, position, tupleBytes);
+            unjoined(Routes.UNMATCHED).write(record, position, tupleBytes);
         }
     }
 
     private void writeSuccess(Record record) {
-        RecordOutput output = Objects.requireNonNull(success);
         try {
-            output.write(record, position, tupleBytes + enricher.arrayBytes());
+            Objects.requireNonNull(success).write(record, position, tupleBytes + enricher.arrayBytes());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        // One input record can multiply into very many.
-        if (output.count() % RECORDS_BETWEEN_STOP_CHECKS == 0) {
-            trigger.patience().checkNotStopped();
-        }
+        trigger.patience().wroteRecord();
     }
 
     private void openSuccess() throws IOException, SchemaNotFoundException {
@@ -95,28 +93,21 @@ final class JoinOutputs {
         if (!output.mimeType().equals(writing.traits().mimeType())) {
             output.discard();
             writing = trigger.runtime().planAfresh(inputSchema, inputAttributes, trigger.log());
-            enricher = new Enricher(
-                    writing.plan(), trigger.configuration().engine().bytesPerKeyLimit());
+            enricher = newEnricher();
             output = opener.open(writing.schema());
         }
         success = output;
         outputs.put(Routes.SUCCESS, output);
     }
 
-    private RecordOutput unmatchedOutput() throws IOException, SchemaNotFoundException {
-        RecordOutput output = outputs.get(Routes.UNMATCHED);
+    /** For {@code unmatched} or {@code wait}. */
+    private RecordOutput unjoined(Relationship relationship) throws IOException, SchemaNotFoundException {
+        RecordOutput output = outputs.get(relationship);
         if (output == null) {
-            output = opener.openUnchanged(inputSchema);
-            outputs.put(Routes.UNMATCHED, output);
-        }
-        return output;
-    }
-
-    private RecordOutput waitOutput() throws IOException, SchemaNotFoundException {
-        RecordOutput output = outputs.get(Routes.WAIT);
-        if (output == null) {
-            output = opener.openStored(inputSchema);
-            outputs.put(Routes.WAIT, output);
+            output = relationship.equals(Routes.WAIT)
+                    ? opener.openStored(inputSchema)
+                    : opener.openUnchanged(inputSchema);
+            outputs.put(relationship, output);
         }
         return output;
     }

@@ -35,10 +35,12 @@ final class LateRows {
     private final FlowFile input;
     private final Instant until;
     private final boolean mayWait;
+    private final boolean hasWaited;
 
     LateRows(FlowFile input, Duration wait) {
         Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
         this.input = input;
+        this.hasWaited = input.getAttribute(FORMAT) != null;
         this.until = deadline(now, now.plus(wait));
         this.mayWait = now.isBefore(until);
     }
@@ -57,7 +59,7 @@ final class LateRows {
     }
 
     boolean hasWaited() {
-        return input.getAttribute(FORMAT) != null;
+        return hasWaited;
     }
 
     boolean mayWait() {

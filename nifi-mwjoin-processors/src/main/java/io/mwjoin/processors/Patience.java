@@ -11,6 +11,7 @@ final class Patience {
 
     private static final Duration GRACE_AFTER_STOP = Duration.ofSeconds(1);
     private static final Duration SLACK = Duration.ofSeconds(5);
+    private static final int RECORDS_BETWEEN_STOP_CHECKS = 1024;
 
     /** The processor is stopping, and the batch is rolled back. */
     static final class Stopped extends RuntimeException {}
@@ -20,6 +21,7 @@ final class Patience {
     private long lastScheduled = System.nanoTime();
     private long stalledSince;
     private boolean stalled;
+    private long records;
 
     /** Queries end by their own timeout. This one, which allows for a borrow and a query, is for drivers that ignore it. */
     Patience(BooleanSupplier scheduled, Duration queryTimeout) {
@@ -37,6 +39,13 @@ final class Patience {
             lastScheduled = now;
         } else if (now - lastScheduled > GRACE_AFTER_STOP.toNanos()) {
             throw new Stopped();
+        }
+    }
+
+    /** For each record written: one input record can multiply into very many. */
+    void wroteRecord() {
+        if (++records % RECORDS_BETWEEN_STOP_CHECKS == 0) {
+            checkNotStopped();
         }
     }
 

@@ -5,26 +5,18 @@ import org.apache.nifi.processor.Relationship;
 
 /** The relationships and attributes of {@link MultiWaySemiStreamJoin}. Flows depend on their names. */
 final class Routes {
-    static final Relationship SUCCESS = new Relationship.Builder()
-            .name("success")
-            .description("The enriched records, in input order, in one FlowFile for each input.")
-            .build();
+    static final Relationship SUCCESS =
+            route("success", "The enriched records, in input order, in one FlowFile for each input.");
 
-    static final Relationship UNMATCHED = new Relationship.Builder()
-            .name("unmatched")
-            .description("The records that an inner join found no row for, unchanged, so that they can be sent again.")
-            .build();
+    static final Relationship UNMATCHED = route(
+            "unmatched", "The records that an inner join found no row for, unchanged, so that they can be sent again.");
 
-    static final Relationship WAIT = new Relationship.Builder()
-            .name("wait")
-            .description(
-                    "The records whose row has not arrived yet, unchanged and penalized. Connect it back to this processor.")
-            .build();
-    static final Relationship FAILURE = new Relationship.Builder()
-            .name("failure")
-            .description(
-                    "The untouched FlowFile, when the fault is in its content or in a row that it needs. A database that is down fails nothing.")
-            .build();
+    static final Relationship WAIT = route(
+            "wait",
+            "The records whose row has not arrived yet, unchanged and penalized. Connect it back to this processor.");
+    static final Relationship FAILURE = route(
+            "failure",
+            "The untouched FlowFile, when the fault is in its content or in a row that it needs. A database that is down fails nothing.");
 
     static final String ERROR = "mwjoin.error";
     static final String WARNING = "mwjoin.warning";
@@ -35,4 +27,8 @@ final class Routes {
     static final Pattern OUTDATED = Pattern.compile("mwjoin\\.(error|warning|(unmatched|wait)\\..*)");
 
     private Routes() {}
+
+    static Relationship route(String name, String description) {
+        return new Relationship.Builder().name(name).description(description).build();
+    }
 }

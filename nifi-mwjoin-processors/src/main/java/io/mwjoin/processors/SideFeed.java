@@ -17,6 +17,8 @@ final class SideFeed {
     }
 
     final Side side;
+    long taken;
+
     private final WindowTrigger trigger;
     private final WindowInbox inbox;
     private final List<FlowFile> unopened;
@@ -53,7 +55,11 @@ final class SideFeed {
     @Nullable
     Arrival<WindowRecord> take() {
         head = null;
-        return peek() == null ? null : Objects.requireNonNull(input).take();
+        if (peek() == null) {
+            return null;
+        }
+        taken++;
+        return Objects.requireNonNull(input).take();
     }
 
     private @Nullable Arrival<WindowRecord> peek() {

@@ -5,9 +5,10 @@ import io.mwjoin.window.Side;
 import io.mwjoin.window.WindowJoin;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.nifi.flowfile.FlowFile;
 
 /** One trigger's work: merges the two sides' records by time into the join, until they run out or it is time to commit. */
@@ -23,9 +24,6 @@ final class WindowBatch {
     private final SideFeed right;
     private final boolean restOnLoop;
     private final List<FlowFile> joined = new ArrayList<>();
-
-    /** By side. */
-    final Map<Side, Long> arrivals = new EnumMap<>(Side.class);
 
     /** See {@link WindowInput#finish} for {@code restOnLoop}. */
     WindowBatch(WindowTrigger trigger, WindowInbox inbox, boolean restOnLoop) {
@@ -58,6 +56,13 @@ final class WindowBatch {
         }
     }
 
+    /** The sides that had records, with how many. */
+    Map<Side, Long> arrivals() {
+        return Stream.of(left, right)
+                .filter(feed -> feed.taken > 0)
+                .collect(Collectors.toMap(feed -> feed.side, feed -> feed.taken));
+    }
+
     /** Returns whether there may be another. */
     private boolean step() {
         SideFeed.Head leftHead = left.head();
@@ -79,7 +84,6 @@ final class WindowBatch {
         Arrival<WindowRecord> arrival = room == WindowJoin.Room.ENOUGH ? feed.take() : null;
         if (arrival != null) {
             trigger.windows().latestSchemas.put(feed.side, arrival.item().record.getSchema());
-            arrivals.merge(feed.side, 1L, Long::sum);
             join.add(arrival);
         }
         return arrival != null;

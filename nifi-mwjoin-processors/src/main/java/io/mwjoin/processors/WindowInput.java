@@ -141,16 +141,9 @@ final class WindowInput {
 
     /** Closes the stream, also ahead of a rollback. */
     void release() {
-        Pass ended = pass;
-        pass = null;
-        if (ended != null) {
-            RecordReader reader = ended.reader;
-            try (ended.stream;
-                    reader) {
-                trigger.log().trace("Read {} records of {}", ended.number, flowFile);
-            } catch (IOException | RuntimeException e) {
-                trigger.log().debug("An input could not be closed", e);
-            }
+        if (pass != null) {
+            Inputs.close(pass.reader, pass.stream, trigger.log());
+            pass = null;
         }
     }
 

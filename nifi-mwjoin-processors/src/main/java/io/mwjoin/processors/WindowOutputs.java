@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 /** One trigger's outputs: a FlowFile for each relationship, side and schema that gets records. */
 final class WindowOutputs {
     private static final int MOST_OPEN = 100;
-    private static final int RECORDS_BETWEEN_STOP_CHECKS = 1024;
 
     /** The Record Writer has refused a record, and spoilt its output. */
     static final class Spoilt extends RuntimeException {
@@ -68,8 +67,6 @@ final class WindowOutputs {
     private final boolean wary;
     private final LinkedHashMap<Kind, Open> open = new LinkedHashMap<>(16, 0.75f, true);
     private final List<Map.Entry<FlowFile, Relationship>> finished = new ArrayList<>();
-    private @Nullable WriterTraits traits;
-    private long records;
 
     /** By relationship. */
     final Map<String, Long> counts = new TreeMap<>();
@@ -111,16 +108,14 @@ final class WindowOutputs {
     }
 
     private void write(Open target, Record record, long bytes) {
-        if (++records % RECORDS_BETWEEN_STOP_CHECKS == 0) {
-            trigger.patience().checkNotStopped();
-        }
+        trigger.patience().wroteRecord();
         String refusal = wary ? refusal(target.writerSchema, record) : null;
         RecordOutput output = (refusal == null
                         ? target
                         : target(new Kind(WindowRoutes.FAILURE, null, record.getSchema(), null), refusal))
                 .output;
         try {
-            output.write(record, records, bytes);
+            output.write(record, output.count() + 1, bytes);
         } catch (IOException | RuntimeException | StackOverflowError e) {
             throw new Spoilt(e);
         }
@@ -160,9 +155,7 @@ final class WindowOutputs {
                     : new Open(
                             opener.openUnchanged(schema), schema, null, Map.of(WindowRoutes.SIDE, kind.side.label()));
         }
-        if (traits == null) {
-            traits = WriterTraits.probe(opener.writers(), Map.of(), trigger.log());
-        }
+        WriterTraits traits = trigger.windows().traitsOf(opener.writers(), trigger.log());
         PairShape shape = new PairShape(
                 kind.first, kind.second, trigger.configuration().layout().isFlatFor(traits), traits);
         RecordSchema schema = opener.writers().getSchema(Map.of(), shape.schema());

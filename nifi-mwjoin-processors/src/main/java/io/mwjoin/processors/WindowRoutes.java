@@ -1,5 +1,7 @@
 package io.mwjoin.processors;
 
+import static io.mwjoin.processors.Routes.route;
+
 import org.apache.nifi.processor.Relationship;
 
 /** The relationships and attributes of {@link WindowedStreamJoin}. Flows depend on their names. */
@@ -29,8 +31,4 @@ final class WindowRoutes {
     static final String PARTS = "mwjoin.window.parts";
 
     private WindowRoutes() {}
-
-    private static Relationship route(String name, String description) {
-        return new Relationship.Builder().name(name).description(description).build();
-    }
 }

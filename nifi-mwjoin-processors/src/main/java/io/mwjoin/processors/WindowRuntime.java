@@ -35,7 +35,10 @@ final class WindowRuntime {
     private volatile @Nullable Windows committed;
 
     private @Nullable WindowInbox heldInbox;
+
+    /** Whether the writer has refused a result, so that each is now tried on a spare writer first. */
     private boolean wary;
+
     private long tickedAt = System.nanoTime();
     private long restUntil = System.nanoTime();
     private Set<Long> foreignParts = Set.of();
@@ -55,44 +58,62 @@ final class WindowRuntime {
         TERMINATED
     }
 
+    private enum Outcome {
+        JOINED,
+        IDLE,
+        /** Trying again at once would only repeat the work. */
+        FUTILE
+    }
+
     /** Returns whether any record was joined. */
     boolean trigger(ProcessSessionFactory sessions, Patience patience, Loop loop) {
         long start = System.nanoTime();
         if (start - restUntil < 0) {
             return false;
         }
-        Windows known = committed;
-        committed = null;
-        WindowTrigger trigger = new WindowTrigger(
-                sessions.createSession(),
-                configuration,
-                known != null ? known : new Windows(configuration.engine()),
-                patience,
-                bulletins,
-                log);
-        boolean futile = true;
-        boolean moved = false;
-        boolean done = false;
-        WindowInbox inbox = Objects.requireNonNullElseGet(heldInbox, () -> new WindowInbox(sessions, configuration));
-        heldInbox = null;
+        Outcome outcome = attempt(sessions, patience, loop);
+        long end = System.nanoTime();
+        restUntil = outcome == Outcome.FUTILE ? end + REST_FOR_EACH_FUTILE_TRY * (end - start) : end;
+        return outcome == Outcome.JOINED;
+    }
+
+    private Outcome attempt(ProcessSessionFactory sessions, Patience patience, Loop loop) {
         try {
-            moved = work(trigger, inbox, known == null, loop);
-            heldInbox = committed != null && inbox.queuesAreLong() ? inbox : null;
-            futile = !moved && known != null && !trigger.windows().stalled.isEmpty();
-            done = true;
-            wary &= !moved;
+            Outcome outcome = commitOrRollBack(sessions, patience, loop);
+            wary &= outcome != Outcome.JOINED;
             bulletins.resumed();
+            return outcome;
         } catch (WindowOutputs.Spoilt e) {
             String cause = ContentFaults.describe("The Record Writer cannot write a result", e);
-            if (wary) {
-                bulletins.stoppage(new BadJoinException("window", cause));
+            if (!wary) {
+                wary = true;
+                return Outcome.IDLE;
             }
-            futile = wary;
-            wary = true;
+            bulletins.stoppage(new BadJoinException("window", cause));
         } catch (BadJoinException | IOException e) {
             bulletins.stoppage(e);
         } catch (Patience.Stopped e) {
             log.debug("Stopped in a batch, which is rolled back");
+        }
+        return Outcome.FUTILE;
+    }
+
+    private Outcome commitOrRollBack(ProcessSessionFactory sessions, Patience patience, Loop loop) throws IOException {
+        Windows known = committed;
+        committed = null;
+        Windows windows = known != null ? known : new Windows(configuration.engine());
+        WindowTrigger trigger =
+                new WindowTrigger(sessions.createSession(), configuration, windows, patience, bulletins, log);
+        WindowInbox inbox = Objects.requireNonNullElseGet(heldInbox, () -> new WindowInbox(sessions, configuration));
+        heldInbox = null;
+        boolean done = false;
+        try {
+            boolean joined = work(trigger, inbox, known == null, loop);
+            heldInbox = committed != null && inbox.queuesAreLong() ? inbox : null;
+            done = true;
+            return joined
+                    ? Outcome.JOINED
+                    : known != null && !windows.stalled.isEmpty() ? Outcome.FUTILE : Outcome.IDLE;
         } finally {
             if (!done) {
                 trigger.session().rollback();
@@ -101,8 +122,6 @@ final class WindowRuntime {
                 inbox.putBack();
             }
         }
-        restUntil = System.nanoTime() + (futile ? REST_FOR_EACH_FUTILE_TRY * (System.nanoTime() - start) : 0);
-        return moved;
     }
 
     private boolean work(WindowTrigger trigger, WindowInbox inbox, boolean recovering, Loop loop) throws IOException {
@@ -133,9 +152,9 @@ final class WindowRuntime {
         }
         trigger.session().commitAsync(() -> {
             committed = windows;
-            statistics.count(batch.arrivals, outputs.counts);
+            statistics.count(batch.arrivals(), outputs.counts);
         });
-        return !batch.arrivals.isEmpty();
+        return !batch.arrivals().isEmpty();
     }
 
     private boolean haveSettled(Set<Long> parts) {

@@ -2,11 +2,13 @@ package io.mwjoin.processors;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.mwjoin.record.WriterTraits;
 import io.mwjoin.window.Held;
 import io.mwjoin.window.Side;
 import io.mwjoin.window.WindowJoin;
 import io.mwjoin.window.WindowListener;
 import io.mwjoin.window.WindowSettings;
+import java.io.IOException;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,6 +16,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.schema.access.SchemaNotFoundException;
+import org.apache.nifi.serialization.RecordSetWriterFactory;
 import org.apache.nifi.serialization.record.RecordSchema;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +43,7 @@ final class Windows implements WindowListener<WindowRecord> {
             .executor(Runnable::run)
             .build();
     private @Nullable WindowOutputs outputs;
+    private @Nullable WriterTraits traits;
 
     /** The ids of the logs that have been taken over: one at the start, and one for each offload. */
     final Set<String> adoptedLogs = new HashSet<>();
@@ -58,6 +64,15 @@ final class Windows implements WindowListener<WindowRecord> {
     /** One object for equal schemas. NiFi's own equality overlooks the text, which the Avro writer goes by. */
     RecordSchema shared(RecordSchema schema) {
         return schemas.get(List.of(schema, schema.getSchemaText()), key -> schema);
+    }
+
+    /** The writer gets no attributes, and cannot be changed while the processor runs. */
+    WriterTraits traitsOf(RecordSetWriterFactory writers, ComponentLog componentLog)
+            throws IOException, SchemaNotFoundException {
+        if (traits == null) {
+            traits = WriterTraits.probe(writers, Map.of(), componentLog);
+        }
+        return traits;
     }
 
     private WindowOutputs outputs() {

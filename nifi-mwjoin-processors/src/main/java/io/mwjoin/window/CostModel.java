@@ -12,10 +12,10 @@ public final class CostModel {
 
     public static Weights weights(Structure structure) {
         return switch (structure) {
-            case NESTED_LOOP -> new Weights(0.37, 44);
-            case HASH -> new Weights(2.3, 12);
-            case B_PLUS_TREE -> new Weights(18, 62);
-            case T_TREE -> new Weights(22, 85);
+            case NESTED_LOOP -> new Weights(0.37, 30);
+            case HASH -> new Weights(2, 3.5);
+            case B_PLUS_TREE -> new Weights(20, 62);
+            case T_TREE -> new Weights(22, 70);
             case AUTOMATIC -> throw new IllegalArgumentException("AUTOMATIC stands for one of the others");
         };
     }

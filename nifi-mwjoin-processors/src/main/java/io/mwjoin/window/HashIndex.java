@@ -1,51 +1,140 @@
 package io.mwjoin.window;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Objects;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** A hash table of keys. The records of one key form a ring, so that any of them leaves in constant time. */
+/**
+ * A chained hash table in arrays. Each record has a slot, and the slots of one bucket form a ring in order of arrival, so
+ * that any of them leaves in constant time. Numbers link them, because a large window's time goes into cache misses and
+ * the collector's bookkeeping, and a map of objects has several of each for every step.
+ */
 final class HashIndex<T> implements WindowIndex<T> {
-    final Map<Object, Held<T>> oldestByKey = new HashMap<>();
+    static final int NONE = -1;
+    private static final int FIRST_CAPACITY = 16;
+
+    /** What {@link #links} holds for each slot, side by side. */
+    private static final int HASH = 0;
+
+    private static final int NEXT = 1;
+    private static final int PREVIOUS = 2;
+    private static final int LINKS = 3;
+
+    /** Random, so that no stream can be made to collide. The order of a key's records does not depend on it. */
+    private final long seed = ThreadLocalRandom.current().nextLong();
+
+    /** Each bucket's oldest slot. */
+    int[] buckets = emptyBuckets(2 * FIRST_CAPACITY);
+
+    final List<@Nullable Held<T>> records = new ArrayList<>();
+    private int[] links = new int[LINKS * FIRST_CAPACITY];
+
+    /** The free slots are a stack, linked by {@link #NEXT}. */
+    private int firstFree = NONE;
+
+    private static int[] emptyBuckets(int count) {
+        int[] empty = new int[count];
+        Arrays.fill(empty, NONE);
+        return empty;
+    }
 
     @Override
     public void insert(Held<T> record) {
-        Held<T> oldest = oldestByKey.putIfAbsent(record.indexKey(), record);
-        if (oldest == null) {
-            link(record, record);
+        record.slot = takeSlot();
+        records.set(record.slot, record);
+        links[LINKS * record.slot + HASH] = hash(record.indexKey());
+        append(record.slot);
+    }
+
+    private int takeSlot() {
+        int slot = firstFree;
+        if (slot != NONE) {
+            firstFree = next(slot);
+            return slot;
+        }
+        if (LINKS * records.size() == links.length) {
+            grow();
+        }
+        records.add(null);
+        return records.size() - 1;
+    }
+
+    private void grow() {
+        int[] former = buckets;
+        links = Arrays.copyOf(links, 2 * links.length);
+        buckets = emptyBuckets(2 * former.length);
+        for (int oldest : former) {
+            for (int slot = oldest; slot != NONE; ) {
+                int later = later(slot, oldest);
+                append(slot);
+                slot = later;
+            }
+        }
+    }
+
+    private void append(int slot) {
+        int bucket = bucket(links[LINKS * slot + HASH]);
+        int oldest = buckets[bucket];
+        if (oldest == NONE) {
+            buckets[bucket] = slot;
+            link(slot, slot);
         } else {
-            link(Objects.requireNonNull(oldest.previous), record);
-            link(record, oldest);
+            link(previous(oldest), slot);
+            link(slot, oldest);
         }
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality") // A record equals only itself.
     public void remove(Held<T> record) {
-        Held<T> next = Objects.requireNonNull(record.next);
-        if (next == record) {
-            oldestByKey.remove(record.indexKey());
-        } else {
-            link(Objects.requireNonNull(record.previous), next);
-            oldestByKey.replace(record.indexKey(), record, next);
+        int slot = record.slot;
+        int bucket = bucket(links[LINKS * slot + HASH]);
+        if (buckets[bucket] == slot) {
+            buckets[bucket] = later(slot, slot);
         }
-        record.previous = null;
-        record.next = null;
-    }
-
-    private static <T> void link(Held<T> earlier, Held<T> later) {
-        earlier.next = later;
-        later.previous = earlier;
+        link(previous(slot), next(slot));
+        records.set(slot, null);
+        links[LINKS * slot + NEXT] = firstFree;
+        firstFree = slot;
     }
 
     /** Only for a range of one key. */
     @Override
-    @SuppressWarnings("ReferenceEquality") // A record equals only itself.
     public void probe(Object low, Object high, Consumer<Held<T>> sink) {
-        Held<T> oldest = oldestByKey.get(low);
-        for (Held<T> record = oldest; record != null; record = record.next == oldest ? null : record.next) {
-            sink.accept(record);
+        int hash = hash(low);
+        int oldest = buckets[bucket(hash)];
+        for (int slot = oldest; slot != NONE; slot = later(slot, oldest)) {
+            Held<T> record = links[LINKS * slot + HASH] == hash ? records.get(slot) : null;
+            if (record != null && low.equals(record.key)) {
+                sink.accept(record);
+            }
         }
+    }
+
+    int hash(Object key) {
+        return (int) (Keys.hash(key, seed) >>> Integer.SIZE);
+    }
+
+    int bucket(int hash) {
+        return hash & (buckets.length - 1);
+    }
+
+    int later(int slot, int oldest) {
+        return next(slot) == oldest ? NONE : next(slot);
+    }
+
+    int next(int slot) {
+        return links[LINKS * slot + NEXT];
+    }
+
+    int previous(int slot) {
+        return links[LINKS * slot + PREVIOUS];
+    }
+
+    private void link(int earlier, int later) {
+        links[LINKS * earlier + NEXT] = later;
+        links[LINKS * later + PREVIOUS] = earlier;
     }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** A record in a window. */
 public final class Held<T> {
     /** This object, and its place in the expiry queue and in the largest kind of index. */
-    static final int OVERHEAD_BYTES = 64 + 8 + 48;
+    static final int OVERHEAD_BYTES = 56 + 8 + 56;
 
     /** Set once the record has been in a pair. */
     public static final int MATCHED = 1;
@@ -29,13 +29,7 @@ public final class Held<T> {
     final int bytes;
     byte marks;
 
-    /** The index's own: neighbours with the same key, or a place in an array. */
-    @Nullable
-    Held<T> previous;
-
-    @Nullable
-    Held<T> next;
-
+    /** The index's own: a place in its arrays. */
     int slot;
 
     private @Nullable T item;

@@ -26,7 +26,7 @@ final class NestedLoop<T> implements WindowIndex<T> {
     }
 
     static long digest(Object key) {
-        return key instanceof Long number ? number : key.hashCode();
+        return key instanceof Long number ? number : Keys.hash(key, 0);
     }
 
     @Override

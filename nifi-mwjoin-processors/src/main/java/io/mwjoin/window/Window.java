@@ -78,11 +78,7 @@ final class Window<T> {
             index = chosen.newIndex();
             Stream.concat(inOrder.stream(), outOfOrder.stream())
                     .filter(record -> record.key != null)
-                    .forEach(record -> {
-                        record.previous = null;
-                        record.next = null;
-                        index.insert(record);
-                    });
+                    .forEach(index::insert);
         }
     }
 

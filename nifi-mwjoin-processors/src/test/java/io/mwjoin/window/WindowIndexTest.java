@@ -6,10 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -68,6 +70,24 @@ class WindowIndexTest {
         assertThat(contents(index)).isEmpty();
     }
 
+    @Test
+    void spreadsKeysWhoseHashCodesCollide() {
+        HashIndex<String> index = new HashIndex<>();
+        Stream<Object> texts = IntStream.range(1024, 2048)
+                .mapToObj(
+                        bits -> Integer.toBinaryString(bits).replace("0", "Aa").replace("1", "BB"));
+        Stream<Object> pairs = IntStream.range(0, 1024).mapToObj(first -> List.of((long) first, 31L * (1024 - first)));
+        Stream<Object> numbers = IntStream.range(0, 1024).mapToObj(half -> half * ((1L << 32) + 1));
+        Stream.of(texts, pairs, numbers)
+                .flatMap(keys -> keys)
+                .forEach(key -> index.insert(new Held<>(new Arrival<>(Side.LEFT, 0, key, 0, ""), 0, 0)));
+
+        assertThat(IntStream.of(index.buckets)
+                        .filter(oldest -> oldest != HashIndex.NONE)
+                        .count())
+                .isGreaterThan(2_300);
+    }
+
     private static List<Long> sequences(List<Held<String>> records) {
         return records.stream().map(Held::sequence).sorted().toList();
     }
@@ -92,15 +112,20 @@ class WindowIndexTest {
                     records.add(record);
                 }
             }
-            case HashIndex<String> hash ->
-                hash.oldestByKey.forEach((key, oldest) -> {
-                    Held<String> record = oldest;
-                    do {
-                        assertTrue(record.key.equals(key) && record.next.previous == record);
+            case HashIndex<String> hash -> {
+                for (int oldest : hash.buckets) {
+                    for (int slot = oldest; slot != HashIndex.NONE; slot = hash.later(slot, oldest)) {
+                        Held<String> record = hash.records.get(slot);
+                        assertTrue(record.slot == slot && hash.previous(hash.next(slot)) == slot);
+                        assertTrue(hash.buckets[hash.bucket(hash.hash(record.key))] == oldest);
+                        assertTrue(slot == oldest
+                                || !record.key.equals(records.getLast().key)
+                                || records.getLast().sequence < record.sequence);
                         records.add(record);
-                        record = record.next;
-                    } while (record != oldest);
-                });
+                    }
+                }
+                assertThat(hash.records.stream().filter(Objects::nonNull)).hasSameSizeAs(records);
+            }
             case BPlusTree<String> tree -> {
                 List<BPlusTree.Node<String>> leaves = new ArrayList<>();
                 walk(tree.root, true, leaves, records);

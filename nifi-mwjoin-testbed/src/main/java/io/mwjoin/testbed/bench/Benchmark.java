@@ -40,11 +40,15 @@ public final class Benchmark {
             } else if (allCases().contains(argument)) {
                 cases.add(argument);
             } else {
-                System.err.printf(
-                        "Usage: bin/bench [--quick] [--passes=N] [--flows=FLOW,...] [CASE...]%nFlows: %s%nCases: %s%n",
-                        Arrays.stream(Contender.Kind.values()).map(Enum::name).collect(Collectors.joining(" ")),
-                        String.join(" ", allCases()));
-                System.exit(2);
+                boolean asked = argument.equals("--help");
+                (asked ? System.out : System.err)
+                        .printf(
+                                "Usage: bin/bench [--quick] [--passes=N] [--flows=FLOW,...] [CASE...]%nFlows: %s%nCases: %s%n",
+                                Arrays.stream(Contender.Kind.values())
+                                        .map(Enum::name)
+                                        .collect(Collectors.joining(" ")),
+                                String.join(" ", allCases()));
+                System.exit(asked ? 0 : 2);
             }
         }
         if (cases.isEmpty()) {
@@ -82,7 +86,7 @@ public final class Benchmark {
             }
         }
         if (announce(WINDOW_COSTS)) {
-            new WindowCosts(passes(21)).run(folder);
+            new WindowCosts(passes(31)).run(folder);
         }
         System.out.printf("%nThe figures and charts are in %s%n", folder);
     }

@@ -129,7 +129,7 @@ final class WindowCosts {
                     cost.most(),
                     model));
         }
-        double ours = Objects.requireNonNull(costs.remove(Pair.AUTOMATIC)).median();
+        costs.remove(Pair.AUTOMATIC);
         Map.Entry<Pair, Samples> best =
                 Collections.min(costs.entrySet(), Comparator.comparingDouble(cost -> cost.getValue()
                         .median()));
@@ -140,7 +140,17 @@ final class WindowCosts {
                 best.getKey(),
                 best.getValue().median(),
                 chosenBy(automatic),
-                ours / best.getValue().median());
+                medianRatio(
+                        Objects.requireNonNull(nanos.get(Pair.AUTOMATIC)),
+                        Objects.requireNonNull(nanos.get(best.getKey()))));
+    }
+
+    /** Round by round, because the machine's speed changes from one to the next. The first only warms up. */
+    private static double medianRatio(List<Double> ours, List<Double> theirs) {
+        return new Samples(IntStream.range(1, ours.size())
+                        .mapToObj(round -> ours.get(round) / theirs.get(round))
+                        .toList())
+                .median();
     }
 
     private static Pair chosenBy(WindowTrial trial) {
@@ -187,7 +197,7 @@ final class WindowCosts {
     }
 
     private double extraNanos(Structure structure, int records, boolean probing) {
-        List<Double> medians = new ArrayList<>();
+        List<WindowTrial> trials = new ArrayList<>();
         for (boolean keyed : List.of(true, false)) {
             // For probes, what is taken away is a probe of an empty list.
             Structure measured = keyed ? structure : Structure.NESTED_LOOP;
@@ -204,12 +214,13 @@ final class WindowCosts {
             WindowTrial trial = new WindowTrial(
                     settings, DISTINCT_KEYS, number -> probing && number >= 3L * records ? Side.RIGHT : Side.LEFT);
             trial.add(3L * records, keyed);
-            medians.add(new Samples(IntStream.range(0, rounds)
-                            .mapToObj(round -> trial.nanosPerRecord(ROUND, 1, keyed || probing))
-                            .toList())
-                    .median());
+            trials.add(trial);
         }
-        return medians.get(0) - medians.get(1);
+        return new Samples(IntStream.range(0, rounds)
+                        .mapToObj(round -> trials.get(0).nanosPerRecord(ROUND, 1, true)
+                                - trials.get(1).nanosPerRecord(ROUND, 1, probing))
+                        .toList())
+                .median();
     }
 
     private static List<Structure> structures(boolean tolerant) {
