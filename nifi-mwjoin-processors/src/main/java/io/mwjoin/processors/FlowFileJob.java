@@ -116,6 +116,11 @@ final class FlowFileJob {
         return readToEnd && recordsJoined == recordsRead;
     }
 
+    /** Whether its next record, or {@link #finish}, would wait for the writer's thread. */
+    boolean waitsForWriter() {
+        return outputs != null && outputs.isBehind(isComplete());
+    }
+
     void finish() {
         ProcessSession session = trigger.session();
         if (outputs != null) {

@@ -40,8 +40,7 @@ final class JoinBatch {
             while (true) {
                 int moved = read(window);
                 time = activities.charge(Activity.READING, time);
-                moved += write(window);
-                finishCompleteJobs();
+                moved += write(window, moved > 0);
                 time = activities.charge(Activity.WRITING, time);
                 if (moved > 0) {
                     trigger.patience().progressed();
@@ -91,25 +90,25 @@ final class JoinBatch {
         return jobs.getLast();
     }
 
-    private int write(JoinWindow<Item> window) throws TableException {
+    /** While it {@code canRead}, it does that rather than wait for the writer's thread. Returns the records written. */
+    private int write(JoinWindow<Item> window, boolean canRead) throws TableException {
+        window.advance();
         int written = 0;
-        for (; written < 2 * RUN_LENGTH; written++) {
-            Tuple<Item> tuple = window.poll();
+        while (!jobs.isEmpty() && !(canRead && jobs.getFirst().waitsForWriter())) {
+            // First, so that only one FlowFile's outputs are open at a time.
+            if (jobs.getFirst().isComplete()) {
+                jobs.getFirst().finish();
+                jobs.removeFirst();
+                continue;
+            }
+            Tuple<Item> tuple = written < 2 * RUN_LENGTH ? window.poll() : null;
             if (tuple == null) {
                 break;
             }
-            // First, so that only one FlowFile's outputs are open at a time.
-            finishCompleteJobs();
             tuple.item().job().write(tuple.item().record(), tuple);
+            written++;
         }
         trigger.runtime().recordsJoined.add(written);
         return written;
-    }
-
-    private void finishCompleteJobs() {
-        while (!jobs.isEmpty() && jobs.getFirst().isComplete()) {
-            jobs.getFirst().finish();
-            jobs.removeFirst();
-        }
     }
 }

@@ -112,6 +112,10 @@ final class JoinOutputs {
         return output;
     }
 
+    boolean isBehind(boolean complete) {
+        return success != null && success.isBehind(complete);
+    }
+
     /** Transfers all outputs, or none. */
     void transfer() throws IOException, SchemaNotFoundException {
         boolean hadRecords = success != null;

@@ -66,6 +66,10 @@ final class RecordOutput {
         count++;
     }
 
+    boolean isBehind(boolean complete) {
+        return stream.isBehind(complete);
+    }
+
     /** Completes the FlowFile, which can still be discarded. */
     FlowFile finish(Map<String, String> extraAttributes) throws IOException {
         RecordSetWriter finished = Objects.requireNonNull(writer);

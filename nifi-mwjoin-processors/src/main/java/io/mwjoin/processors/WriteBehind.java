@@ -145,6 +145,13 @@ final class WriteBehind extends OutputStream {
         }
     }
 
+    /** Whether more records, or the output's end once it is {@code complete}, would have to wait for the other thread. */
+    boolean isBehind(boolean complete) {
+        return complete
+                ? !inFlight.isEmpty() && !inFlight.getLast().isDone()
+                : inFlight.size() == MOST_RUNS_IN_FLIGHT && !inFlight.getFirst().isDone();
+    }
+
     /** Afterwards everything has been written, and the writer is this thread's again. */
     void catchUp(RecordSetWriter writer) throws IOException {
         while (!inFlight.isEmpty()) {

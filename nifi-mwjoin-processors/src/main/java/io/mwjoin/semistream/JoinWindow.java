@@ -57,11 +57,16 @@ public final class JoinWindow<T> implements AutoCloseable {
         reserve(tuple, tuple.heldBytes + expectedBytes);
     }
 
-    /** Removes and returns the oldest tuple, if every table has answered for it. Never waits. */
-    public @Nullable Tuple<T> poll() throws TableException {
+    /** Takes in the answers that have come, which sends their tuples on to the next table. Never waits. */
+    public void advance() throws TableException {
         for (List<Inbox.Answer> answers = inbox.take(); !answers.isEmpty(); answers = inbox.take()) {
             answers.forEach(this::receive);
         }
+    }
+
+    /** Advances, then removes and returns the oldest tuple, if every table has answered for it. Never waits. */
+    public @Nullable Tuple<T> poll() throws TableException {
+        advance();
         Tuple<T> oldest = tuples.peekFirst();
         if (oldest == null) {
             return null;
