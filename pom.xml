@@ -28,6 +28,7 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <nifi.version>2.3.0</nifi.version>
     <nifi.api.version>2.0.0</nifi.api.version>
+    <nifi.record.path.version>2.3.0</nifi.record.path.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- bin/test empties this when it is asked for the soak tests. -->
     <tests.left.out>soak</tests.left.out>
@@ -91,7 +92,7 @@
       <dependency>
         <groupId>org.apache.nifi</groupId>
         <artifactId>nifi-record-path</artifactId>
-        <version>${nifi.version}</version>
+        <version>${nifi.record.path.version}</version>
       </dependency>
       <dependency>
         <groupId>org.apache.nifi</groupId>
@@ -117,6 +118,11 @@
         <groupId>com.github.ben-manes.caffeine</groupId>
         <artifactId>caffeine</artifactId>
         <version>3.2.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-lang3</artifactId>
+        <version>3.17.0</version>
       </dependency>
       <dependency>
         <groupId>org.apache.commons</groupId>
@@ -179,6 +185,10 @@
           <version>3.4.2</version>
         </plugin>
         <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
         </plugin>
@@ -187,6 +197,8 @@
           <version>3.5.4</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <!-- Tests spend much of their time waiting. Each fork starts its own servers. -->
+            <forkCount>2</forkCount>
             <excludedGroups>${tests.left.out}</excludedGroups>
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>off</org.slf4j.simpleLogger.defaultLogLevel>
@@ -198,6 +210,14 @@
   </build>
 
   <profiles>
+    <!-- For the unit tests. RecordPath stays as it is, because the NAR brings its own to any NiFi. -->
+    <profile>
+      <id>nifi-2.6</id>
+      <properties>
+        <nifi.version>2.6.0</nifi.version>
+        <nifi.api.version>2.3.0</nifi.api.version>
+      </properties>
+    </profile>
     <!-- On by default. -Dquick leaves the static checks out, for the demo and the benchmark. -->
     <profile>
       <id>checks</id>

@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Sorts what drivers and pools throw by who has to do something about it. */
 final class Failures {
-    private static final int DEEPEST_CAUSE = 20;
+
     /** Lost connections; shutdowns and cancelled queries on PostgreSQL, H2 and MariaDB. */
     private static final List<String> OUTAGE_STATES = List.of("08", "57", "70100", "90067", "90098", "90121");
     /** MySQL's "maximum statement execution time exceeded" has no state of its own. */
@@ -30,12 +30,12 @@ final class Failures {
 
     /** Every connection is in use, which passes. Hikari adds a cause when the real trouble is the database. */
     static boolean isPoolBusy(Throwable failure) {
-        Throwable root = causes(failure).toList().getLast();
+        Throwable root = ExceptionUtils.getRootCause(failure);
         return root instanceof NoSuchElementException || root.getClass() == SQLTransientConnectionException.class;
     }
 
     static TableException of(String subject, Exception failure) {
-        if (causes(failure).anyMatch(Failures::isOutage)) {
+        if (ExceptionUtils.stream(failure).anyMatch(Failures::isOutage)) {
             return TableException.outage(
                     subject + ": the database did not answer (" + reason(failure)
                             + "). Check the database and the network, or raise Query Timeout.",
@@ -48,14 +48,14 @@ final class Failures {
     }
 
     static String reason(Throwable failure) {
-        Throwable telling = causes(failure)
+        Throwable telling = ExceptionUtils.stream(failure)
                 .filter(SQLException.class::isInstance)
                 .reduce((outer, inner) -> inner)
                 .orElse(failure);
         String message = Objects.requireNonNullElse(telling.getMessage(), telling.toString());
         // Some drivers go on to quote the whole statement.
         String firstLine = message.strip().lines().findFirst().orElse("").replace("; SQL statement:", "");
-        Throwable root = causes(failure).toList().getLast();
+        Throwable root = ExceptionUtils.getRootCause(failure);
         return root instanceof IOException && root.getMessage() != null && !firstLine.contains(root.getMessage())
                 ? firstLine + ": " + root.getMessage()
                 : firstLine;
@@ -74,9 +74,5 @@ final class Failures {
 
     private static String state(SQLException failure) {
         return Objects.requireNonNullElse(failure.getSQLState(), "");
-    }
-
-    private static Stream<Throwable> causes(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(DEEPEST_CAUSE);
     }
 }

@@ -4,7 +4,7 @@ import io.mwjoin.record.BadContentException;
 import io.mwjoin.record.BadJoinException;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.nifi.processor.exception.FlowFileAccessException;
 import org.apache.nifi.processor.exception.FlowFileHandlingException;
 import org.apache.nifi.processor.exception.MissingFlowFileException;
@@ -12,16 +12,14 @@ import org.apache.nifi.processor.exception.TerminatedTaskException;
 
 /** Tells a fault in one FlowFile's content from one that has to end the whole trigger. */
 final class ContentFaults {
-    private static final int DEEPEST_CAUSE = 20;
+
     private static final int LONGEST_MESSAGE = 2000;
 
     private ContentFaults() {}
 
     /** The text for {@code mwjoin.error}. Throws the cause again if the content is not to blame. */
     static String describe(String activity, Throwable failure) {
-        List<Throwable> causes = Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(DEEPEST_CAUSE)
-                .toList();
+        List<Throwable> causes = ExceptionUtils.getThrowableList(failure);
         // Readers wrap whatever they meet, also the exceptions after which the session has rolled itself back.
         for (Throwable cause : causes) {
             if (cause instanceof RuntimeException fatal && endsTheTrigger(fatal)) {

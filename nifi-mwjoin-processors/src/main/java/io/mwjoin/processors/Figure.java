@@ -5,16 +5,16 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 
-/** The figures of a table, under the names that View State and the counters show. */
+/** The figures of a table, under the names that View State and the counters show. View State cuts long names off. */
 enum Figure {
     HITS("cache.hits", "Cache Hits", table -> table.cache().hits()),
     MISSES("cache.misses", "Cache Misses", table -> table.cache().misses()),
     ROWS_CACHED("cache.rows", "", table -> table.cache().rows()),
-    ABSENT_KEYS_CACHED("cache.absent.keys", "", table -> table.cache().absentKeys()),
+    ABSENT_KEYS_CACHED("cache.absent", "", table -> table.cache().absentKeys()),
     BYTES_CACHED("cache.bytes", "", table -> table.cache().bytes()),
     EVICTIONS("cache.evictions", "Cache Evictions", table -> table.cache().evictions()),
-    WAITING("waiting.records", "", table -> table.waiting().records()),
-    PEAK_WAITING("waiting.records.peak", "", table -> table.waiting().peakRecords()),
+    WAITING("waiting", "", table -> table.waiting().records()),
+    PEAK_WAITING("waiting.peak", "", table -> table.waiting().peakRecords()),
     KEY_QUERIES("queries.keys", "Key Queries", table -> table.queries().keyLists()),
     PAGE_QUERIES("queries.page", "Page Queries", table -> table.queries().pages()),
     FAILED_QUERIES("queries.failed", "Failed Queries", table -> table.queries().failed()),

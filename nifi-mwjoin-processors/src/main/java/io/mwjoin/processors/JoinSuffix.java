@@ -1,6 +1,6 @@
 package io.mwjoin.processors;
 
-import static io.mwjoin.processors.JoinProperties.value;
+import static io.mwjoin.processors.Descriptors.value;
 
 import io.mwjoin.jdbc.TableRequest;
 import io.mwjoin.jdbc.TableRequest.RowsPerKey;
@@ -14,7 +14,6 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.apache.nifi.components.AllowableValue;
 import org.apache.nifi.components.PropertyDescriptor;
-import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.Validator;
 import org.apache.nifi.dbcp.DBCPService;
 
@@ -82,7 +81,7 @@ enum JoinSuffix {
     CACHE_EXPIRATION(
             ".cache.expiration",
             "The greatest age of this table's rows, in place of Cache Expiration.",
-            builder -> builder.addValidator(JoinProperties.PERIOD)),
+            builder -> builder.addValidator(Validators.PERIOD)),
     UPDATED_COLUMN(
             ".updated.column",
             "An indexed column that says when a row was last written. It is polled, so that changed and new rows show within about two seconds. A deleted row still shows until it expires.",
@@ -139,7 +138,7 @@ enum JoinSuffix {
                         .values
                         .apply(builder.description(parts.suffix().description.replace("NAME", parts.join()))))
                 .orElseGet(() -> builder.description("Not a property of a join.")
-                        .addValidator((subject, input, context) -> invalid(subject, whyUnknown(property))))
+                        .addValidator((subject, input, context) -> Validators.invalid(subject, whyUnknown(property))))
                 .build();
     }
 
@@ -157,34 +156,7 @@ enum JoinSuffix {
         return "a join has no such property. " + Names.suggest(property, known);
     }
 
-    static ValidationResult invalid(String subject, String explanation) {
-        return new ValidationResult.Builder()
-                .subject(subject)
-                .valid(false)
-                .explanation(explanation)
-                .build();
-    }
-
     private static UnaryOperator<PropertyDescriptor.Builder> parsedBy(Consumer<String> parser) {
-        return builder -> builder.addValidator(validator(parser));
-    }
-
-    /** The parser refuses with an {@link IllegalArgumentException}. */
-    static Validator validator(Consumer<String> parser) {
-        return (subject, input, context) -> {
-            try {
-                if (input == null || input.isBlank()) {
-                    return invalid(subject, "it is empty. Give it a value, or remove it");
-                }
-                parser.accept(input);
-                return new ValidationResult.Builder()
-                        .subject(subject)
-                        .input(input)
-                        .valid(true)
-                        .build();
-            } catch (IllegalArgumentException e) {
-                return invalid(subject, String.valueOf(e.getMessage()));
-            }
-        };
+        return builder -> builder.addValidator(Validators.parsedBy(parser));
     }
 }

@@ -53,7 +53,8 @@ final class LiveFigures {
 
     static String brief(long number) {
         NumberFormat format = NumberFormat.getCompactNumberInstance(Locale.US, NumberFormat.Style.SHORT);
-        format.setMaximumFractionDigits(1);
+        // Three digits at most, so that a line of figures fits its cell.
+        format.setMaximumFractionDigits(Long.toString(number).length() % 3 == 0 ? 0 : 1);
         return format.format(number);
     }
 }

@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.SideEffectFree;
@@ -21,7 +20,9 @@ import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
 import org.apache.nifi.annotation.configuration.DefaultSettings;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.annotation.lifecycle.OnRemoved;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnShutdown;
@@ -77,6 +78,29 @@ import org.jspecify.annotations.Nullable;
 @SystemResourceConsideration(
         resource = SystemResource.MEMORY,
         description = "Uses heap up to Memory Budget while it runs.")
+@SeeAlso(WindowedStreamJoin.class)
+@UseCase(
+        description = "Enrich sales with their customer and product, in place of two LookupRecord processors.",
+        keywords = {"lookup", "star join", "dimension"},
+        configuration = """
+                Set "Record Reader", "Record Writer" and "Database Connection Pooling Service".
+                Add the property "customer" with the value `/customer_id`, and "product" with `/product_id`.
+                Each record gets the fields `customer` and `product`. One that lacks either row goes to 'unmatched'.
+                """)
+@UseCase(
+        description = "Join each record to the version of a row that was valid at the record's time.",
+        keywords = {"slowly changing dimension", "scd", "temporal"},
+        configuration = """
+                Add these properties: "tier.on.customer_id" = `/customer_id`, "tier.as.of" = `/sold_at`,
+                "tier.valid.from" = `valid_from` and "tier.valid.to" = `valid_to`.
+                """)
+@UseCase(
+        description = "Load a fact table while its dimension rows may still be on their way.",
+        keywords = {"late arriving dimension", "retry", "warehouse"},
+        configuration = """
+                Add the joins, set "Late Row Wait" to `5 mins`, and connect 'wait' back to this processor.
+                Set "Result Layout" to `Flat`, and connect 'success' to PutDatabaseRecord.
+                """)
 public class MultiWaySemiStreamJoin extends AbstractProcessor implements VerifiableProcessor {
     private static final Duration LONGEST_WAIT_AT_STOP = Duration.ofSeconds(2);
 
@@ -84,19 +108,13 @@ public class MultiWaySemiStreamJoin extends AbstractProcessor implements Verifia
     private record Running(RuntimeKeeper keeper, StatisticsPublisher statistics) {}
 
     private final AtomicReference<@Nullable Running> running = new AtomicReference<@Nullable Running>(null);
-    private volatile List<PropertyDescriptor> descriptors = descriptors(StatisticsReport.NONE);
+    private final PropertyOrder properties = new PropertyOrder();
 
     private volatile boolean waitsForLateRows;
 
-    private static List<PropertyDescriptor> descriptors(StatisticsReport report) {
-        return Stream.of(JoinProperties.EVERYDAY, report.properties(), JoinProperties.TUNING)
-                .flatMap(List::stream)
-                .toList();
-    }
-
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return descriptors;
+        return properties.descriptors();
     }
 
     @Override
@@ -106,9 +124,7 @@ public class MultiWaySemiStreamJoin extends AbstractProcessor implements Verifia
 
     @Override
     public Set<Relationship> getRelationships() {
-        return waitsForLateRows
-                ? Set.of(Routes.SUCCESS, Routes.UNMATCHED, Routes.WAIT, Routes.FAILURE)
-                : Set.of(Routes.SUCCESS, Routes.UNMATCHED, Routes.FAILURE);
+        return waitsForLateRows ? Routes.WITH_WAIT : Routes.WITHOUT_WAIT;
     }
 
     @Override
@@ -116,6 +132,8 @@ public class MultiWaySemiStreamJoin extends AbstractProcessor implements Verifia
             PropertyDescriptor descriptor, @Nullable String oldValue, @Nullable String newValue) {
         if (descriptor.equals(JoinProperties.LATE_ROW_WAIT)) {
             waitsForLateRows = JoinProperties.isPositivePeriod(newValue);
+        } else if (descriptor.isDynamic()) {
+            properties.changed(descriptor, newValue);
         }
     }
 
@@ -127,12 +145,12 @@ public class MultiWaySemiStreamJoin extends AbstractProcessor implements Verifia
                     .joins()
                     .isEmpty()) {
                 problems.add(
-                        JoinSuffix.invalid(
+                        Validators.invalid(
                                 "Joins",
                                 "there is no join yet. Add a property named after a table, such as customer, whose value is the RecordPath of the foreign key, such as /customer_id"));
             }
         } catch (BadJoinException e) {
-            problems.add(JoinSuffix.invalid(e.join(), e.problem()));
+            problems.add(Validators.invalid(e.join(), e.problem()));
         }
         return problems;
     }
@@ -148,8 +166,8 @@ public class MultiWaySemiStreamJoin extends AbstractProcessor implements Verifia
         release();
         ThreadFactory threads = Threads.of(this);
         RuntimeKeeper keeper = new RuntimeKeeper(JoinConfiguration.of(context), new Bulletins(getLogger()), threads);
-        StatisticsPublisher statistics = new StatisticsPublisher(
-                keeper, context.getStateManager(), report -> descriptors = descriptors(report), threads);
+        StatisticsPublisher statistics =
+                new StatisticsPublisher(keeper, context.getStateManager(), properties::show, threads);
         running.set(new Running(keeper, statistics));
         keeper.describeSoon();
         statistics.start();

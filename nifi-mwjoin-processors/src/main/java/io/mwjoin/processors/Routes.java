@@ -1,5 +1,9 @@
 package io.mwjoin.processors;
 
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.nifi.processor.Relationship;
 
@@ -18,6 +22,9 @@ final class Routes {
             "failure",
             "The untouched FlowFile, when the fault is in its content or in a row that it needs. A database that is down fails nothing.");
 
+    static final Set<Relationship> WITHOUT_WAIT = inOrder(SUCCESS, UNMATCHED, FAILURE);
+    static final Set<Relationship> WITH_WAIT = inOrder(SUCCESS, UNMATCHED, WAIT, FAILURE);
+
     static final String ERROR = "mwjoin.error";
     static final String WARNING = "mwjoin.warning";
     static final String UNMATCHED_PREFIX = "mwjoin.unmatched.";
@@ -30,5 +37,10 @@ final class Routes {
 
     static Relationship route(String name, String description) {
         return new Relationship.Builder().name(name).description(description).build();
+    }
+
+    /** The order of {@code Set.of} changes from run to run, and would get into the NAR's documentation. */
+    static Set<Relationship> inOrder(Relationship... relationships) {
+        return Collections.unmodifiableSet(new LinkedHashSet<>(List.of(relationships)));
     }
 }

@@ -64,9 +64,9 @@ record WindowConfiguration(
             String span = context.getProperty(own.window()).getValue().strip();
             if (isCounted(context)
                     ? !span.matches("\\d{1,9}")
-                    : !JoinProperties.PERIOD.validate("", span, context).isValid()) {
+                    : !Validators.PERIOD.validate("", span, context).isValid()) {
                 problems.add(
-                        JoinSuffix.invalid(
+                        Validators.invalid(
                                 own.window().getName(),
                                 isCounted(context)
                                         ? "Window Type is Count, so it has to be a number of records, such as 1000"
@@ -74,7 +74,7 @@ record WindowConfiguration(
             }
             if (context.getProperty(WindowProperties.KEY_TOLERANCE).isSet()
                     && choice(context, own.index(), Structure.class) == Structure.HASH) {
-                problems.add(JoinSuffix.invalid(
+                problems.add(Validators.invalid(
                         own.index().getName(),
                         "a hash table finds only equal keys. Choose Automatic or a tree, or remove Key Tolerance"));
             }
@@ -82,7 +82,7 @@ record WindowConfiguration(
         int leftParts = keys(context, Side.LEFT).size();
         int rightParts = keys(context, Side.RIGHT).size();
         if (leftParts != rightParts) {
-            problems.add(JoinSuffix.invalid(
+            problems.add(Validators.invalid(
                     WindowProperties.RIGHT.key().getName(),
                     "it has %d paths and Left Key has %d. Give both as many, one on each line"
                             .formatted(rightParts, leftParts)));

@@ -1,6 +1,10 @@
 package io.mwjoin.processors;
 
-import static io.mwjoin.processors.JoinProperties.value;
+import static io.mwjoin.processors.Descriptors.choice;
+import static io.mwjoin.processors.Descriptors.named;
+import static io.mwjoin.processors.Descriptors.optional;
+import static io.mwjoin.processors.Descriptors.value;
+import static io.mwjoin.processors.Descriptors.withDefault;
 
 import io.mwjoin.jdbc.NumberValues;
 import io.mwjoin.record.KeyPath;
@@ -9,7 +13,6 @@ import io.mwjoin.window.Structure;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
-import org.apache.nifi.components.AllowableValue;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.processor.util.StandardValidators;
@@ -44,26 +47,22 @@ final class WindowProperties {
     static final PropertyDescriptor RECORD_WRITER = like(
             JoinProperties.RECORD_WRITER,
             "Writes the outgoing records. Let it inherit the record's schema, which has both sides' fields.");
-    static final PropertyDescriptor RIGHT_RECORD_READER = new PropertyDescriptor.Builder()
-            .name("Right Record Reader")
-            .description("Only where the right side has another format or schema than the left.")
+    static final PropertyDescriptor RIGHT_RECORD_READER = named(
+                    "Right Record Reader", "Only where the right side has another format or schema than the left.")
             .identifiesControllerService(RecordReaderFactory.class)
             .build();
-    static final PropertyDescriptor STREAM_SIDE = new PropertyDescriptor.Builder()
-            .name("Stream Side")
-            .description(
+    static final PropertyDescriptor STREAM_SIDE = named(
+                    "Stream Side",
                     "Gives left or right for each FlowFile. Set the attribute with UpdateAttribute, and give each side a connection of its own.")
             .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
             .addValidator(StandardValidators.ATTRIBUTE_EXPRESSION_LANGUAGE_VALIDATOR)
             .defaultValue("${" + WindowRoutes.SIDE + "}")
             .required(true)
             .build();
-    static final PropertyDescriptor KEY_TOLERANCE = new PropertyDescriptor.Builder()
-            .name("Key Tolerance")
-            .description(
-                    "Numeric keys match where they lie within this distance. In a composite key it applies to the last part. Unset: keys have to be equal.")
-            .addValidator(JoinSuffix.validator(WindowProperties::parseTolerance))
-            .build();
+    static final PropertyDescriptor KEY_TOLERANCE = optional(
+            "Key Tolerance",
+            "Numeric keys match where they lie within this distance. In a composite key it applies to the last part. Unset: keys have to be equal.",
+            Validators.parsedBy(WindowProperties::parseTolerance));
     static final PropertyDescriptor WINDOW_TYPE = choice(
             "Window Type",
             "What Left Window and Right Window measure.",
@@ -97,10 +96,9 @@ final class WindowProperties {
                     Overload.SHED,
                     "Shed",
                     "Memory and probes go where they yield most pairs. Every record that is given up on goes to shed."));
-    static final PropertyDescriptor MAXIMUM_PROBE_RATE = new PropertyDescriptor.Builder()
-            .name("Maximum Probe Rate")
-            .description("The most records a second that look for their partners. Unset: no limit.")
-            .addValidator(StandardValidators.POSITIVE_INTEGER_VALIDATOR)
+    static final PropertyDescriptor MAXIMUM_PROBE_RATE = named(
+                    "Maximum Probe Rate", "The most records a second that look for their partners. Unset: no limit.")
+            .addValidator(Validators.COUNT)
             .dependsOn(OVERLOAD_POLICY, Overload.SHED.name())
             .build();
     static final PropertyDescriptor RESULT_LAYOUT = choice(
@@ -123,19 +121,19 @@ final class WindowProperties {
         return List.of(
                 RECORD_READER,
                 RECORD_WRITER,
-                STREAM_SIDE,
                 LEFT.key,
                 RIGHT.key,
-                WINDOW_TYPE,
                 LEFT.window,
                 RIGHT.window,
                 LEFT.time,
                 RIGHT.time,
+                statistics,
+                STREAM_SIDE,
+                JOIN_TYPE,
+                WINDOW_TYPE,
                 ALLOWED_LATENESS,
                 IDLE_TIMEOUT,
-                JOIN_TYPE,
                 MEMORY_BUDGET,
-                statistics,
                 RESULT_LAYOUT,
                 RIGHT_RECORD_READER,
                 KEY_TOLERANCE,
@@ -152,28 +150,25 @@ final class WindowProperties {
     private static OfSide side(String name) {
         String side = name.toLowerCase(Locale.ROOT);
         return new OfSide(
-                new PropertyDescriptor.Builder()
-                        .name(name + " Key")
-                        .description("RecordPath of the " + side
-                                + " side's key, such as /order_id. For a composite key, one on each line.")
-                        .addValidator(JoinSuffix.validator(WindowProperties::parsePaths))
+                named(
+                                name + " Key",
+                                "RecordPath of the " + side
+                                        + " side's key, such as /order_id. For a composite key, one on each line.")
+                        .addValidator(Validators.parsedBy(WindowProperties::parsePaths))
                         .required(true)
                         .build(),
-                new PropertyDescriptor.Builder()
-                        .name(name + " Window")
-                        .description(
+                named(
+                                name + " Window",
                                 "How long a " + side
                                         + " record stays joinable after its own time, such as 10 mins. Where Window Type is Count, a number of records.")
-                        .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+                        .addValidator(Validators.SPAN)
                         .required(true)
                         .build(),
-                new PropertyDescriptor.Builder()
-                        .name(name + " Time")
-                        .description(
-                                "RecordPath of the " + side
-                                        + " side's event time: a timestamp, ISO text or epoch milliseconds. Unset: when the FlowFile entered NiFi.")
-                        .addValidator(JoinSuffix.validator(WindowProperties::parsePath))
-                        .build(),
+                optional(
+                        name + " Time",
+                        "RecordPath of the " + side
+                                + " side's event time: a timestamp, ISO text or epoch milliseconds. Unset: when the FlowFile entered NiFi.",
+                        Validators.parsedBy(WindowProperties::parsePath)),
                 choice(
                         name + " Index",
                         "The structure that holds the " + side + " window. The output is always the same.",
@@ -221,24 +216,8 @@ final class WindowProperties {
                 .build();
     }
 
-    /** The first value is the default. */
-    private static PropertyDescriptor choice(String name, String description, AllowableValue... values) {
-        return new PropertyDescriptor.Builder()
-                .name(name)
-                .description(description)
-                .allowableValues(values)
-                .defaultValue(values[0].getValue())
-                .required(true)
-                .build();
-    }
-
     private static PropertyDescriptor period(String name, String byDefault, String description) {
-        return new PropertyDescriptor.Builder()
-                .name(name)
-                .description(description)
-                .addValidator(JoinProperties.PERIOD)
-                .defaultValue(byDefault)
-                .required(true)
+        return withDefault(name, byDefault, description, Validators.PERIOD)
                 .dependsOn(WINDOW_TYPE, WindowType.TIME.name())
                 .build();
     }

@@ -2,6 +2,7 @@ package io.mwjoin.processors;
 
 import static io.mwjoin.processors.Routes.route;
 
+import java.util.Set;
 import org.apache.nifi.processor.Relationship;
 
 /** The relationships and attributes of {@link WindowedStreamJoin}. Flows depend on their names. */
@@ -19,6 +20,9 @@ final class WindowRoutes {
     static final Relationship FAILURE = route(
             "failure",
             "The untouched FlowFile, when its content, its side or one of its times cannot be read. None of its records is joined.");
+
+    static final Set<Relationship> WITHOUT_SHED = Routes.inOrder(SUCCESS, UNMATCHED, LATE, WINDOW, FAILURE);
+    static final Set<Relationship> WITH_SHED = Routes.inOrder(SUCCESS, UNMATCHED, LATE, SHED, WINDOW, FAILURE);
 
     static final String SIDE = "join.side";
 

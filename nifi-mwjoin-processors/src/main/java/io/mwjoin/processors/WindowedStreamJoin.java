@@ -17,7 +17,9 @@ import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
 import org.apache.nifi.annotation.configuration.DefaultSettings;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.annotation.lifecycle.OnRemoved;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnShutdown;
@@ -68,6 +70,24 @@ import org.jspecify.annotations.Nullable;
 @SystemResourceConsideration(
         resource = SystemResource.MEMORY,
         description = "Uses heap up to Memory Budget while it runs.")
+@SeeAlso(MultiWaySemiStreamJoin.class)
+@UseCase(
+        description = "Pair each order with the payments that follow within ten minutes, and find the unpaid orders.",
+        keywords = {"interval join", "correlate", "timeout"},
+        configuration = """
+                Set the attribute `join.side` to `left` on orders and to `right` on payments.
+                Set "Left Key" and "Right Key" to `/order_id`, "Left Time" to `/placed_at` and "Right Time" to `/paid_at`.
+                Set "Left Window" to `10 mins` and "Right Window" to `0 secs`. Connect 'window' back to this processor.
+                Unpaid orders go to 'unmatched' once their ten minutes are over.
+                """)
+@UseCase(
+        description = "Match two sensors' readings that differ by at most 0.5, among the latest thousand of each.",
+        keywords = {"band join", "tolerance", "count window"},
+        configuration = """
+                Set "Left Key" and "Right Key" to `/reading`, and "Key Tolerance" to `0.5`.
+                Set "Window Type" to `Count`, and "Left Window" and "Right Window" to `1000`.
+                Connect 'window' back to this processor.
+                """)
 public class WindowedStreamJoin extends AbstractSessionFactoryProcessor {
     private static final Duration STATISTICS_INTERVAL = Duration.ofSeconds(1);
 
@@ -83,20 +103,7 @@ public class WindowedStreamJoin extends AbstractSessionFactoryProcessor {
 
     @Override
     public Set<Relationship> getRelationships() {
-        return sheds
-                ? Set.of(
-                        WindowRoutes.SUCCESS,
-                        WindowRoutes.UNMATCHED,
-                        WindowRoutes.LATE,
-                        WindowRoutes.SHED,
-                        WindowRoutes.WINDOW,
-                        WindowRoutes.FAILURE)
-                : Set.of(
-                        WindowRoutes.SUCCESS,
-                        WindowRoutes.UNMATCHED,
-                        WindowRoutes.LATE,
-                        WindowRoutes.WINDOW,
-                        WindowRoutes.FAILURE);
+        return sheds ? WindowRoutes.WITH_SHED : WindowRoutes.WITHOUT_SHED;
     }
 
     @Override

@@ -88,19 +88,8 @@ final class Cursor {
     /** The join's key here, in its columns' types; null where a part is null or cannot be in the table. */
     @Nullable
     Object key(BoundJoin join) {
-        List<Column> columns = join.result().table.keys();
-        if (columns.size() == 1) {
-            return keyPart(join, 0);
-        }
-        Object[] parts = new Object[columns.size()];
-        for (int part = 0; part < parts.length; part++) {
-            Object value = keyPart(join, part);
-            if (value == null) {
-                return null;
-            }
-            parts[part] = value;
-        }
-        return List.of(parts);
+        int parts = join.keys().size();
+        return parts == 1 ? keyPart(join, 0) : CompositeKeys.of(parts, part -> keyPart(join, part));
     }
 
     private @Nullable Object keyPart(BoundJoin join, int part) {

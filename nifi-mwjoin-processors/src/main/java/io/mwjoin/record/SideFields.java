@@ -83,18 +83,7 @@ public final class SideFields {
     /** Null where any part is. */
     public @Nullable Object key(Record record) {
         cursor.start(record, null);
-        if (keys.size() == 1) {
-            return keyPart(0);
-        }
-        Object[] parts = new Object[keys.size()];
-        for (int part = 0; part < parts.length; part++) {
-            Object value = keyPart(part);
-            if (value == null) {
-                return null;
-            }
-            parts[part] = value;
-        }
-        return List.of(parts);
+        return keys.size() == 1 ? keyPart(0) : CompositeKeys.of(keys.size(), this::keyPart);
     }
 
     private @Nullable Object keyPart(int part) {

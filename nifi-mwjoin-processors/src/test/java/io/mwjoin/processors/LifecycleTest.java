@@ -72,10 +72,10 @@ class LifecycleTest {
                         "records", "4",
                         "customer.cache.hit.rate", "50.0%",
                         "customer.cache.rows", "1",
-                        "customer.cache.absent.keys", "1",
+                        "customer.cache.absent", "1",
                         "customer.cache.evictions", "0",
-                        "customer.waiting.records", "0",
-                        "customer.waiting.records.peak", "2",
+                        "customer.waiting", "0",
+                        "customer.waiting.peak", "2",
                         "customer.queries.keys", "1",
                         "customer.rows.fetched", "1",
                         "product.rows.used", "1"));

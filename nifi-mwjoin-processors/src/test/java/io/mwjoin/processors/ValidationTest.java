@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.mwjoin.harness.Database;
 import io.mwjoin.harness.JoinRunner;
 import java.util.Arrays;
+import org.apache.nifi.components.PropertyDescriptor;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -22,6 +23,10 @@ class ValidationTest {
             my-join = /k                                 | only letters, digits and underscores
             customer = /k && custmer.table = t           | nearest name is 'customer'
             c = /k && c.on.id = /k                       | both 'c' and c.on.COLUMN
+            c = /k && Memory Budget = 128                | such as 128 MB
+            c = /k && Cache Expiration = 5               | such as 30 secs or 5 mins
+            c = /k && Query Timeout = 0 secs             | between 1 millis and 1 day
+            c = /k && Window Size = 0                    | a whole number above zero
             c = /k && c.join = OUTER                     | INNER, LEFT
             c = /k && c.columns = a,,b                   | a name is missing
             c = /k && c.table = a.b.c                    | table or schema.table
@@ -60,5 +65,16 @@ class ValidationTest {
                         .getDescription()))
                 .doesNotHaveDuplicates()
                 .noneMatch(description -> description.contains("NAME") || description.startsWith("Not a"));
+    }
+
+    @Test
+    void listsTheJoinsRightAfterTheServicesUntilTheyAreRemoved() {
+        try (JoinRunner join =
+                new JoinRunner(Shop.database(), "product = /p\ncustomer.join = LEFT\ncustomer = /c\ngone = /g")) {
+            join.runner.removeProperty("gone");
+            assertThat(join.runner.getProcessor().getPropertyDescriptors().subList(3, 7))
+                    .extracting(PropertyDescriptor::getName)
+                    .containsExactly("customer", "customer.join", "product", "Cache Statistics");
+        }
     }
 }

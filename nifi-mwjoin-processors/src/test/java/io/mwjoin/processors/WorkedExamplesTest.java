@@ -1,0 +1,71 @@
+package io.mwjoin.processors;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.mwjoin.harness.Contents;
+import io.mwjoin.harness.Database;
+import io.mwjoin.harness.JoinRunner;
+import io.mwjoin.harness.Markdown;
+import io.mwjoin.harness.WindowRunner;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Runs each section of the manual that has a {@code properties} block, on the tables of its page's {@code sql} blocks. Its
+ * {@code json} blocks are the input, or the left and the right input, and then {@code success}.
+ */
+class WorkedExamplesTest {
+    private static final String DETAILS = "src/main/resources/docs/io.mwjoin.processors.%s/additionalDetails.md";
+
+    static Stream<Arguments> examples() throws IOException {
+        List<Arguments> examples = new ArrayList<>();
+        for (String file : List.of(
+                DETAILS.formatted("MultiWaySemiStreamJoin"),
+                DETAILS.formatted("WindowedStreamJoin"),
+                "../docs/recipes.md",
+                "../docs/from-lookup-record.md")) {
+            String page = Files.readString(Path.of(file));
+            List<String> sections = Stream.of(page.split("\n## "))
+                    .filter(section -> section.contains("```properties"))
+                    .toList();
+            assertThat(sections).as(file).isNotEmpty();
+            sections.forEach(section -> examples.add(Arguments.of(
+                    section.lines().findFirst().orElseThrow(),
+                    section,
+                    String.join("", Markdown.blocks(page, "sql")))));
+        }
+        return examples.stream();
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("examples")
+    void givesWhatItShows(String title, String section, String tables) throws Exception {
+        String properties = Markdown.blocks(section, "properties").getFirst();
+        List<String> records = Markdown.blocks(section, "json");
+        JsonNode shown = Contents.json(records.getLast());
+
+        if (properties.contains("Left Key")) {
+            try (WindowRunner join = new WindowRunner(properties)) {
+                join.queueRaw("left", records.get(0))
+                        .queueRaw("right", records.get(1))
+                        .run();
+                if (properties.contains("Join Type")) {
+                    join.drain();
+                }
+                assertThat(join.records("success")).containsExactlyElementsOf(shown);
+            }
+        } else {
+            try (JoinRunner join = new JoinRunner(Database.embedded().sql(tables), properties)) {
+                assertThat(join.send(records.getFirst()).records("success")).containsExactlyElementsOf(shown);
+            }
+        }
+    }
+}
