@@ -12,6 +12,10 @@
   <packaging>jar</packaging>
   <description>Never shipped: a real NiFi and real databases for the demo, the system tests and the benchmark</description>
 
+  <properties>
+    <selenium.version>4.53.0</selenium.version>
+  </properties>
+
   <dependencies>
     <!-- These two only order the build. -->
     <dependency>
@@ -63,6 +67,11 @@
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-rng-simple</artifactId>
       <version>1.6</version>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
     </dependency>
     <dependency>
       <groupId>org.ow2.asm</groupId>
@@ -163,6 +172,18 @@
       <groupId>io.trino.tpch</groupId>
       <artifactId>tpch</artifactId>
       <version>1.2</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>${selenium.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-support</artifactId>
+      <version>${selenium.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -338,6 +359,7 @@
         <configuration>
           <systemPropertyVariables>
             <mwjoin.root>${maven.multiModuleProjectDirectory}</mwjoin.root>
+            <mwjoin.fork>${surefire.forkNumber}</mwjoin.fork>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -2,16 +2,21 @@ package io.mwjoin.testbed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.mwjoin.harness.Database;
 import io.mwjoin.harness.Eventually;
 import io.mwjoin.testbed.demo.Demo;
 import io.mwjoin.testbed.system.Machine;
 import io.mwjoin.testbed.system.Project;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DemoSystemTest {
 
@@ -19,18 +24,7 @@ class DemoSystemTest {
     void checksItsOutputEnrichesADroppedFileAndLeavesNothingBehind(@TempDir Path folder) throws Exception {
         Path log = folder.resolve("log");
         Path scratch = Files.createDirectory(folder.resolve("tmp"));
-        Path target = Project.root().resolve("nifi-mwjoin-testbed/target");
-        Process demo = new ProcessBuilder(
-                        Machine.jdkTool("java").toString(),
-                        "-Djava.io.tmpdir=" + scratch,
-                        "-Dmwjoin.root=" + Project.root(),
-                        "-cp",
-                        target.resolve("classes") + ":" + Files.readString(target.resolve("classpath.txt")),
-                        Demo.class.getName(),
-                        "--stay")
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
+        Process demo = demo(scratch, log, "--stay");
         try {
             Machine.await(
                     "the demo",
@@ -60,5 +54,60 @@ class DemoSystemTest {
         } finally {
             demo.destroyForcibly();
         }
+    }
+
+    @Soak
+    @Test
+    void joinsAUsersOwnFileToTheirOwnDatabase(@TempDir Path folder) throws Exception {
+        Database database = Servers.newDatabase(Database.Kind.POSTGRESQL)
+                .sql(
+                        "CREATE TABLE agent (code VARCHAR(3) PRIMARY KEY, name TEXT);\nINSERT INTO agent VALUES ('7', 'wrong'), ('007', 'right')");
+        Path file = Files.writeString(folder.resolve("my cases.csv"), "agent_code\n007\n008\n");
+        Path log = folder.resolve("log");
+
+        int status = demo(
+                        folder,
+                        log,
+                        "--url=" + database.url(),
+                        "--user=" + database.user(),
+                        "--join=agent=/agent_code",
+                        "--file=" + file,
+                        "--output=" + folder.resolve("joined"))
+                .waitFor();
+
+        assertThat(log).content().contains("SUCCESSFUL agent: index", "007,right");
+        assertThat(status).isZero();
+        assertThat(folder.resolve("joined/success/my cases.csv")).hasContent("agent_code,agent_name\n007,right");
+        assertThat(folder.resolve("joined/unmatched/my cases.csv")).hasContent("agent_code\n008");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            star                                                           | warehouse-load
+            --url=jdbc:none: --user=u --join=a=/b --file=missing.csv       | Correct --file
+            --url=jdbc:none: --user=u --join=a=/b --file=pom.xml           | end in .csv or .json
+            --url=jdbc:none: --user=u --join=a=/b --file=../templates/star-join-sales.csv | give --driver and --driver-jar
+            """)
+    void refusesAtOnceWhatCannotWork(String arguments, String advice, @TempDir Path folder) throws Exception {
+        Path log = folder.resolve("log");
+
+        assertThat(demo(folder, log, arguments.split(" ")).waitFor()).isNotZero();
+        assertThat(log).content().contains(advice).doesNotContain("Starting NiFi");
+    }
+
+    private static Process demo(Path scratch, Path log, String... arguments) throws IOException {
+        Path target = Project.root().resolve("nifi-mwjoin-testbed/target");
+        List<String> command = new ArrayList<>(List.of(
+                Machine.jdkTool("java").toString(),
+                "-Djava.io.tmpdir=" + scratch,
+                "-Dmwjoin.root=" + Project.root(),
+                "-cp",
+                target.resolve("classes") + ":" + Files.readString(target.resolve("classpath.txt")),
+                Demo.class.getName()));
+        command.addAll(List.of(arguments));
+        return new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
     }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.mwjoin.harness.Contents;
 import io.mwjoin.harness.Eventually;
 import io.mwjoin.harness.JoinRunner;
+import io.mwjoin.testbed.nifi.FlowGroup;
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
 import io.mwjoin.testbed.nifi.NifiClient;
@@ -15,7 +16,9 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
 
@@ -53,6 +56,30 @@ final class Flows {
         return IntStream.range(0, records.size())
                 .mapToObj(row -> columns.stream().map(column -> column.get(row)).toList())
                 .toList();
+    }
+
+    /** The group's provenance events, oldest first. */
+    static List<JsonNode> provenance(FlowGroup group) throws Exception {
+        NifiClient nifi = group.client();
+        List<JsonNode> events = new ArrayList<>();
+        for (FlowProcessor processor : group.processors("")) {
+            Map<String, Object> request = Map.of(
+                    "maxResults",
+                    1000,
+                    "searchTerms",
+                    Map.of("ProcessorID", Map.of("value", processor.id(), "inverse", false)));
+            String query = "/provenance/"
+                    + nifi.post("/provenance", Map.of("provenance", Map.of("request", request)))
+                            .at("/provenance/id")
+                            .asText();
+            Eventually.holds(
+                    () -> assertThat(nifi.get(query).at("/provenance/finished").asBoolean())
+                            .isTrue());
+            nifi.get(query).at("/provenance/results/provenanceEvents").forEach(events::add);
+            nifi.delete(query);
+        }
+        events.sort(Comparator.comparingLong(event -> event.get("eventId").asLong()));
+        return events;
     }
 
     /** So that it runs again after a kill. */

@@ -123,7 +123,7 @@ class FrameworkSystemTest {
         flow.group.start();
         Eventually.holds(() -> {
             assertThat(names(1, 2)).containsExactly("Ann", null);
-            assertThat(join.localState()).containsEntry("customer.cache.absent.keys", "1");
+            assertThat(join.localState()).containsEntry("customer.cache.absent", "1");
         });
 
         shop.sql("UPDATE customer SET name = 'Anne';\nINSERT INTO customer (id, name) VALUES (2, 'Bob')");

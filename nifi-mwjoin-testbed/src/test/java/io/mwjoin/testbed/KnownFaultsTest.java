@@ -163,7 +163,7 @@ class KnownFaultsTest extends OnEveryDatabase {
         asked.await();
         FutureTask<Void> second = task(join, "[{\"k\": 2}, {\"k\": 3}]");
         Eventually.holds(() -> assertThat(
-                        join.runner.getStateManager().getState(Scope.LOCAL).get("t.waiting.records"))
+                        join.runner.getStateManager().getState(Scope.LOCAL).get("t.waiting"))
                 .isEqualTo("4"));
         answer.countDown();
         first.get();

@@ -121,12 +121,7 @@ class OutageSystemTest {
     private static void assertNoMissIsCached(FlowProcessor join) throws Exception {
         join.stop();
         assertThat(join.localState())
-                .containsAllEntriesOf(Map.of(
-                        "customer.cache.absent.keys",
-                        "0",
-                        "product.cache.absent.keys",
-                        "0",
-                        "store.cache.absent.keys",
-                        "0"));
+                .containsAllEntriesOf(
+                        Map.of("customer.cache.absent", "0", "product.cache.absent", "0", "store.cache.absent", "0"));
     }
 }

@@ -2,20 +2,11 @@ package io.mwjoin.testbed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.mwjoin.harness.Contents;
 import io.mwjoin.harness.Database;
-import io.mwjoin.harness.Eventually;
-import io.mwjoin.harness.JoinRunner;
 import io.mwjoin.semistream.FetchMethod;
 import io.mwjoin.semistream.Strategy;
-import io.mwjoin.testbed.nifi.FlowGroup;
-import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
 import io.mwjoin.testbed.nifi.FolderFlow.Format;
-import io.mwjoin.testbed.system.Project;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +14,6 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -128,52 +117,5 @@ class StarJoinSystemTest {
                                 .mapToObj(number ->
                                         "(UPPER('%s'), 'row %d of %d')".formatted(key(table, number), number, table))
                                 .collect(Collectors.joining(", "))));
-    }
-
-    @Test
-    void theTemplateJoinsItsSampleAndShowsLiveFiguresWithoutChangingTheFlow(@TempDir Path folder) throws Exception {
-        Path templates = Project.root().resolve("templates");
-        Database mysql =
-                Servers.newDatabase(Database.Kind.MYSQL).sql(Files.readString(templates.resolve("star-join.sql")));
-        Path inbox = Files.createDirectory(folder.resolve("in"));
-        FlowGroup flow = FlowGroup.importTemplate(
-                Servers.nifi().client(),
-                templates.resolve("star-join.json"),
-                Map.of(
-                        "Database URL", mysql.url(),
-                        "Database Driver Location",
-                                Project.jarOf(mysql.kind().driver).toString(),
-                        "Database User", mysql.user(),
-                        "Inbox", inbox.toString(),
-                        "Outbox", folder.toString()));
-        flow.start();
-        FlowProcessor join = flow.processors(FolderFlow.JOIN).getFirst();
-        JsonNode revision = join.entity().get("revision");
-        JsonNode exported = flow.client().get(flow.path() + "/download");
-
-        Files.copy(templates.resolve("star-join-sales.csv"), inbox.resolve("sales.csv"));
-        Eventually.holds(() -> assertThat(folder.resolve("success/sales.csv")).hasContent("""
-                sale_id,customer_id,product_id,store_code,quantity,customer_name,customer_city,product_title,product_price,store_region
-                1,1,2,S1,3,Customer 1,Oslo,Notebook,4.25,North
-                2,2,1,S2,10,Customer 2,Rome,Pen,1.50,South
-                3,1,1,S0,1,Customer 1,Oslo,Pen,1.50,
-                """));
-        Eventually.holds(() ->
-                assertThat(folder.resolve("unmatched/sales.csv")).content().endsWith("\n4,0,2,S1,2\n"));
-        Files.writeString(
-                inbox.resolve("sales.json"), "{\"customer_id\": 2, \"product_id\": 2, \"store_code\": \"S1\"}");
-        Eventually.holds(() -> assertThat(folder.resolve("success/sales.json")).exists());
-        assertThat(JoinRunner.column(
-                        Contents.json(Files.readString(folder.resolve("success/sales.json"))), "/customer/city"))
-                .containsExactly("Rome");
-
-        Eventually.holds(() -> assertThat(join.shown("Cache Statistics")).startsWith("20.0% hits, 6 rows"));
-        assertThat(join.shown("Queue Statistics")).startsWith("0 waiting");
-        assertThat(join.localState()).containsEntry("records", "5").containsEntry("store.cache.absent.keys", "1");
-        assertThat(flow.client().get("/counters").findValuesAsText("name"))
-                .contains("Cache Hits", "Records to success");
-        assertThat(join.entity().get("revision")).isEqualTo(revision);
-        assertThat(flow.client().get(flow.path() + "/download")).isEqualTo(exported);
-        flow.stop();
     }
 }

@@ -5,54 +5,58 @@ import io.mwjoin.testbed.nifi.NifiServer;
 import io.mwjoin.testbed.system.Project;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** The command line of {@code bin/bench}. */
-public final class Benchmark {
+@Command(name = "bin/bench", description = "Measures the processors beside their rivals. Run nothing else meanwhile.")
+public final class Benchmark implements Callable<Integer> {
     private static final int HEAP_MEGABYTES = 4096;
     private static final String LATENCY = "latency";
     private static final String PAPER = "paper";
     private static final String WINDOW_RATES = "window-rates";
     private static final String WINDOW_COSTS = "window-costs";
 
-    private final List<String> cases = new ArrayList<>();
     private final Path folder = Project.root().resolve("target/bench");
-    private final Set<Contender.Kind> flows = EnumSet.allOf(Contender.Kind.class);
-    private boolean quick;
-    private int passes;
 
-    private Benchmark(List<String> arguments) {
-        for (String argument : arguments) {
-            if (argument.equals("--quick")) {
-                quick = true;
-            } else if (argument.matches("--passes=[1-9]\\d?")) {
-                passes = Integer.parseInt(argument.substring("--passes=".length()));
-            } else if (argument.startsWith("--flows=")) {
-                flows.removeIf(kind -> !List.of(argument.split("[=,]", -1)).contains(kind.name()));
-            } else if (allCases().contains(argument)) {
-                cases.add(argument);
-            } else {
-                boolean asked = argument.equals("--help");
-                (asked ? System.out : System.err)
-                        .printf(
-                                "Usage: bin/bench [--quick] [--passes=N] [--flows=FLOW,...] [CASE...]%nFlows: %s%nCases: %s%n",
-                                Arrays.stream(Contender.Kind.values())
-                                        .map(Enum::name)
-                                        .collect(Collectors.joining(" ")),
-                                String.join(" ", allCases()));
-                System.exit(asked ? 0 : 2);
-            }
-        }
-        if (cases.isEmpty()) {
-            cases.addAll(quick ? List.of(Sweep.STANDARD.name(), LATENCY) : allCases());
+    @Parameters(
+            paramLabel = "CASE",
+            completionCandidates = Cases.class,
+            description = "${COMPLETION-CANDIDATES}. Default: all.")
+    List<String> cases = List.of();
+
+    @Option(
+            names = "--flows",
+            split = ",",
+            paramLabel = "FLOW",
+            description = "${COMPLETION-CANDIDATES}. Default: all.")
+    Set<Contender.Kind> flows = EnumSet.allOf(Contender.Kind.class);
+
+    @Option(names = "--quick", description = "The main rivals only, and by default two cases: a few minutes.")
+    boolean quick;
+
+    @Option(names = "--passes", paramLabel = "N", description = "Measured passes for each case.")
+    int passes;
+
+    @Option(names = "--help", usageHelp = true, description = "Shows this.")
+    boolean help;
+
+    /** For the help text. */
+    static final class Cases implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return allCases().iterator();
         }
     }
 
@@ -63,8 +67,21 @@ public final class Benchmark {
                 .toList();
     }
 
-    public static void main(String[] arguments) throws Exception {
-        new Benchmark(List.of(arguments)).run();
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Benchmark()).execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        if (!allCases().containsAll(cases)) {
+            System.err.println("The cases are: " + String.join(" ", allCases()));
+            return CommandLine.ExitCode.USAGE;
+        }
+        if (cases.isEmpty()) {
+            cases = quick ? List.of(Sweep.STANDARD.name(), LATENCY) : allCases();
+        }
+        run();
+        return CommandLine.ExitCode.OK;
     }
 
     private void run() throws Exception {

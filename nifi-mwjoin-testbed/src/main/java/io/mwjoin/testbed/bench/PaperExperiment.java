@@ -61,7 +61,7 @@ final class PaperExperiment {
         List<String> labels = new ArrayList<>();
         for (boolean paged : List.of(true, false)) {
             for (int number : List.of(1, 2)) {
-                String label = "case " + number + (paged ? " as in the paper" : " with defaults");
+                String label = "case " + number + (paged ? " paged" : " defaults");
                 labels.add(label);
                 compare(label, paged ? PAGED_TUPLES : TUPLES, strategies(database, number, paged))
                         .forEach((variant, rates) -> byVariant

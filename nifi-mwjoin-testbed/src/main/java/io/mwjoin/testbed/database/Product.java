@@ -3,15 +3,12 @@ package io.mwjoin.testbed.database;
 import io.mwjoin.testbed.system.ChildProcess;
 import io.mwjoin.testbed.system.Folders;
 import io.mwjoin.testbed.system.Machine;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A database server program: how to find it, prepare its folder and run it. */
 public enum Product {
@@ -46,10 +43,7 @@ public enum Product {
     }
 
     public Optional<Path> find() throws IOException {
-        List<Path> folders = new ArrayList<>();
-        Stream.of(Objects.requireNonNullElse(System.getenv("PATH"), "").split(File.pathSeparator, -1))
-                .filter(folder -> !folder.isEmpty())
-                .forEach(folder -> folders.add(Path.of(folder)));
+        List<Path> folders = new ArrayList<>(Machine.searchPath());
         folders.add(Path.of(System.getProperty("user.home"), ".cache/nifi-mwjoin/mysql/bin"));
         folders.add(Path.of("/usr/sbin"));
         Folders.list(Path.of("/usr/lib/postgresql")).reversed().forEach(version -> folders.add(version.resolve("bin")));

@@ -3,15 +3,14 @@ package io.mwjoin.testbed.demo;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Opens the demo's embedded H2 file. NiFi's pools refuse H2's own URLs, because their options can run code. These URLs
- * hold a file's path and no options.
- */
+/** Reaches the demo's H2 database. NiFi's pools refuse H2's own URLs, because their options can run code. These hold a loopback port and nothing else. */
 public final class DemoDriver extends org.h2.Driver {
     static final String PREFIX = "jdbc:mwjoin-demo:";
+    static final String DATABASE = "mem:demo;DATABASE_TO_LOWER=TRUE";
 
     static {
         try {
@@ -23,23 +22,17 @@ public final class DemoDriver extends org.h2.Driver {
 
     @Override
     public boolean acceptsURL(String url) {
-        return url.startsWith(PREFIX) && !url.contains(";");
+        return url.matches(PREFIX + "\\d+");
     }
 
     @Override
-    public @Nullable Connection connect(String url, Properties ignored) throws SQLException {
-        return acceptsURL(url)
-                ? new org.h2.Driver().connect(h2Url(url.substring(PREFIX.length())), credentials())
-                : null;
-    }
-
-    static String h2Url(String file) {
-        return "jdbc:h2:file:" + file + ";DATABASE_TO_LOWER=TRUE";
-    }
-
-    private static Properties credentials() {
+    public @Nullable Connection connect(String url, Properties given) throws SQLException {
+        if (!acceptsURL(url)) {
+            return null;
+        }
         Properties credentials = new Properties();
-        credentials.setProperty("user", "sa");
-        return credentials;
+        List.of("user", "password").forEach(name -> credentials.setProperty(name, given.getProperty(name, "")));
+        return new org.h2.Driver()
+                .connect("jdbc:h2:tcp://127.0.0.1:" + url.substring(PREFIX.length()) + "/" + DATABASE, credentials);
     }
 }

@@ -2,28 +2,21 @@ package io.mwjoin.testbed.demo;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.mwjoin.testbed.nifi.NifiClient;
-import io.mwjoin.testbed.system.Project;
 import io.mwjoin.testbed.workload.ZipfKeys;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.jar.JarEntry;
-import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The demo's tables in embedded H2, its sales, and what H2's own join makes of them. */
+/** Many more rows for the star join's tables, its sales, and what H2's own join makes of them. */
 final class DemoShop {
     static final int SALES = 200_000;
     static final int SALES_PER_FILE = 5_000;
@@ -33,44 +26,18 @@ final class DemoShop {
 
     private static final int SALES_PER_UNKNOWN_CUSTOMER = 1000;
 
-    private final Path file;
     private final List<Map<String, Object>> sales = new ArrayList<>();
     private final List<String> joined = new ArrayList<>();
 
-    /** Leaves the database closed, because NiFi opens the same file. */
-    DemoShop(Path folder) throws IOException, SQLException {
-        file = folder.resolve("shop");
-        try (Connection connection = DriverManager.getConnection(DemoDriver.h2Url(file.toString()), "sa", "");
-                Statement statement = connection.createStatement()) {
-            statement.execute(Files.readString(Project.root().resolve("templates/star-join.sql")));
-            statement.execute("""
+    DemoShop(DemoDatabase database) throws SQLException {
+        database.execute("""
                     INSERT INTO customer SELECT n, 'Customer ' || n, ARRAY['Oslo', 'Rome', 'Lima', 'Pune', 'Kobe'][MOD(n, 5) + 1]
                       FROM SYSTEM_RANGE(3, %d) r(n);
                     INSERT INTO product SELECT n, 'Product ' || n, MOD(n * 37, 9000) / 100.0 + 1 FROM SYSTEM_RANGE(3, %d) r(n);
                     INSERT INTO store SELECT 'S' || n, ARRAY['North', 'South', 'East', 'West'][MOD(n, 4) + 1]
                       FROM SYSTEM_RANGE(3, %d) r(n)""".formatted(CUSTOMERS, PRODUCTS, STORES));
-            generateSales();
-            joinInTheDatabase(connection);
-        }
-    }
-
-    /** The template's parameters for this database. */
-    Map<String, String> connectionParameters() throws IOException {
-        Path driver = file.resolveSibling("demo-driver.jar");
-        String entry = DemoDriver.class.getName().replace('.', '/') + ".class";
-        try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(driver))) {
-            jar.putNextEntry(new JarEntry(entry));
-            Files.copy(Project.jarOf(DemoDriver.class.getName()).resolve(entry), jar);
-        }
-        return Map.of(
-                "Database URL",
-                DemoDriver.PREFIX + file,
-                "Database Driver Class",
-                DemoDriver.class.getName(),
-                "Database Driver Location",
-                driver + "," + Project.jarOf("org.h2.Driver"),
-                "Database User",
-                "sa");
+        generateSales();
+        joinInTheDatabase(database.connection);
     }
 
     private void generateSales() {

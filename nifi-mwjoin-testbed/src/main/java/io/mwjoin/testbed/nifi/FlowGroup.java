@@ -156,6 +156,17 @@ public record FlowGroup(NifiClient client, String id) {
         return status().get("flowFilesQueued").asInt();
     }
 
+    /** The relationships, as the canvas labels their connections, that have FlowFiles queued. */
+    public List<String> busyRelationships() {
+        List<String> names = new ArrayList<>();
+        for (JsonNode connection : status().path("connectionStatusSnapshots")) {
+            if (connection.at("/connectionStatusSnapshot/flowFilesQueued").asInt() > 0) {
+                names.add(connection.at("/connectionStatusSnapshot/name").asText());
+            }
+        }
+        return names;
+    }
+
     private JsonNode status() {
         return client.get("/flow" + path() + "/status").at("/processGroupStatus/aggregateSnapshot");
     }
@@ -164,6 +175,16 @@ public record FlowGroup(NifiClient client, String id) {
         List<String> messages = new ArrayList<>();
         processors("").forEach(processor -> messages.addAll(processor.bulletins()));
         return messages;
+    }
+
+    /** The bulletins that are more than warnings. */
+    public List<String> errors() {
+        return list("/flow/bulletin-board?groupId=" + id, "bulletinBoard").stream()
+                .flatMap(board -> StreamSupport.stream(board.spliterator(), false))
+                .map(entity -> entity.path("bulletin"))
+                .filter(bulletin -> bulletin.path("level").asText().equals("ERROR"))
+                .map(bulletin -> bulletin.path("message").asText())
+                .toList();
     }
 
     private List<JsonNode> list(String path, String field) {

@@ -5,9 +5,11 @@ import io.mwjoin.testbed.system.Machine;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A processor on the canvas. */
 public record FlowProcessor(NifiClient client, String id) {
@@ -99,6 +101,32 @@ public record FlowProcessor(NifiClient client, String id) {
             }
         }
         return values;
+    }
+
+    /** Presses Verify. Each result has a {@code verificationStepName}, an {@code outcome} and an {@code explanation}. */
+    public JsonNode verify() throws Exception {
+        String requests = path() + "/config/verification-requests";
+        Map<String, Object> wanted = Map.of("componentId", id, "properties", Map.of(), "attributes", Map.of());
+        String request = requests + "/"
+                + client.post(requests, Map.of("request", wanted))
+                        .at("/request/requestId")
+                        .asText();
+        Machine.await("Verify", Duration.ofMinutes(10), Duration.ofMillis(100), () -> client.get(request)
+                .at("/request/complete")
+                .asBoolean());
+        return client.delete(request).at("/request/results");
+    }
+
+    /** Removes the added properties, and adds or sets these. */
+    public FlowProcessor replaceAddedProperties(Map<String, String> properties) {
+        Map<String, @Nullable String> changes = new HashMap<>();
+        for (JsonNode descriptor : entity().at("/component/config/descriptors")) {
+            if (descriptor.path("dynamic").asBoolean()) {
+                changes.put(descriptor.get("name").asText(), null);
+            }
+        }
+        changes.putAll(properties);
+        return configure(Map.of("properties", changes));
     }
 
     public List<String> bulletins() {

@@ -17,7 +17,7 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.UUID;
 
-/** Lays out a NiFi home folder, with our NAR in {@code extensions} as a user would have it. */
+/** Lays out the home folder of a fresh NiFi. */
 final class NifiInstallation {
     static final String VERSION = "2.3.0";
 
@@ -34,8 +34,7 @@ final class NifiInstallation {
                 "nifi-standard-nar",
                 "nifi-standard-shared-nar",
                 Folders.list(testbed.resolve("stock-processors/target/jars")));
-        Path nar = Project.nar();
-        Files.copy(nar, Files.createDirectories(home.resolve("extensions")).resolve(nar.getFileName()));
+        Files.createDirectories(home.resolve("extensions"));
 
         Path conf = Files.createDirectories(home.resolve("conf"));
         Files.writeString(conf.resolve("logback.xml"), resource("logback.xml"));

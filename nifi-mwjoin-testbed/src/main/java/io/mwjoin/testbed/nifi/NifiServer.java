@@ -3,6 +3,7 @@ package io.mwjoin.testbed.nifi;
 import io.mwjoin.testbed.system.ChildProcess;
 import io.mwjoin.testbed.system.Folders;
 import io.mwjoin.testbed.system.Machine;
+import io.mwjoin.testbed.system.Project;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,11 +24,18 @@ public final class NifiServer implements AutoCloseable {
     private @Nullable ChildProcess process;
 
     NifiServer(int heapMegabytes, Map<String, String> properties) throws IOException {
+        this(heapMegabytes, properties, List.of(Project.nar()));
+    }
+
+    private NifiServer(int heapMegabytes, Map<String, String> properties, List<Path> nars) throws IOException {
         this.home = Folders.scratch("nifi");
         this.port = Machine.freePort();
         this.heapMegabytes = heapMegabytes;
         this.client = new NifiClient("http://" + Machine.LOOPBACK + ":" + port + "/nifi-api");
         NifiInstallation.create(home, port, properties);
+        for (Path nar : nars) {
+            install(nar);
+        }
         if (properties.containsKey("nifi.cluster.is.node")) {
             jvmOptions.add(LoopbackAgent.install(home));
         }
@@ -38,6 +46,18 @@ public final class NifiServer implements AutoCloseable {
         NifiServer server = new NifiServer(heapMegabytes, Map.of());
         server.launch();
         return server;
+    }
+
+    /** The same without our NAR. */
+    public static NifiServer launchFresh(int heapMegabytes) throws IOException {
+        NifiServer server = new NifiServer(heapMegabytes, Map.of(), List.of());
+        server.launch();
+        return server;
+    }
+
+    /** As a user would. */
+    public void install(Path nar) throws IOException {
+        Files.copy(nar, home.resolve("extensions").resolve(nar.getFileName()));
     }
 
     /** The same with the benchmark's own processors. */
@@ -66,10 +86,18 @@ public final class NifiServer implements AutoCloseable {
     }
 
     public NifiServer awaitReady() throws IOException, InterruptedException {
+        return awaitProcessor("MultiWaySemiStreamJoin");
+    }
+
+    public NifiServer awaitProcessor(String type) throws IOException, InterruptedException {
         process()
-                .awaitReady(() -> client.get("/flow/processor-types").toString().contains("MultiWaySemiStreamJoin")
-                        && client.get("/flow/process-groups/root").has("processGroupFlow"));
+                .awaitReady(() ->
+                        offers(type) && client.get("/flow/process-groups/root").has("processGroupFlow"));
         return this;
+    }
+
+    public boolean offers(String type) {
+        return client.get("/flow/processor-types").toString().contains(type);
     }
 
     public int port() {

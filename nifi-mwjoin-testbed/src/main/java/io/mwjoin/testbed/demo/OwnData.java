@@ -1,0 +1,117 @@
+package io.mwjoin.testbed.demo;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.mwjoin.testbed.nifi.FlowProcessor;
+import io.mwjoin.testbed.nifi.FolderFlow;
+import io.mwjoin.testbed.system.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options with which a user joins a file of their own to a database of their own. */
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class OwnData {
+    static final String PASSWORD = "MWJOIN_PASSWORD";
+
+    @Option(names = "--url", required = true, paramLabel = "JDBC_URL", description = "Your database. It is only read.")
+    String url;
+
+    @Option(names = "--user", required = true, description = "The password is taken from $" + PASSWORD + ".")
+    String user;
+
+    @Option(names = "--driver", paramLabel = "CLASS", description = "Not needed for MySQL, MariaDB and PostgreSQL.")
+    @Nullable
+    String driver;
+
+    @Option(names = "--driver-jar", paramLabel = "JAR", description = "Where that class is.")
+    @Nullable
+    Path driverJar;
+
+    @Option(
+            names = "--join",
+            required = true,
+            paramLabel = "NAME=VALUE",
+            description = "A property of the processor, such as customer=/customer_id.")
+    Map<String, String> properties;
+
+    @Option(names = "--file", required = true, paramLabel = "FILE", description = "Records, in a .csv or .json file.")
+    Path file;
+
+    @Option(names = "--output", paramLabel = "FOLDER", description = "Keeps the output in this new folder.")
+    @Nullable
+    Path output;
+
+    /** Also refuses, before anything is started, what cannot work. */
+    DatabaseParameters database() throws IOException {
+        require(
+                file.toString().matches("(?i).*\\.(csv|json)"),
+                "--file has to end in .csv or .json, which picks its reader.");
+        require(
+                Files.isRegularFile(file) && Files.isReadable(file),
+                "There is no file to read at " + file + ". Correct --file.");
+        require(output == null || !Files.exists(output), output + " exists. Give --output a new folder.");
+        require(
+                driverJar == null || Files.exists(driverJar),
+                "There is no jar at " + driverJar + ". Correct --driver-jar.");
+        require(driverJar == null || driver != null, "--driver-jar needs --driver, the name of the driver's class.");
+        require(!url.startsWith("jdbc:h2:"), "NiFi's pools refuse H2. Give --url another database.");
+        try {
+            String name = driver != null
+                    ? driver
+                    : DriverManager.getDriver(url).getClass().getName();
+            Path jar = driverJar != null ? driverJar.toAbsolutePath() : Project.jarOf(name);
+            return new DatabaseParameters(
+                    url, name, jar.toString(), user, Objects.requireNonNullElse(System.getenv(PASSWORD), ""));
+        } catch (SQLException | IllegalArgumentException e) {
+            throw new IOException(
+                    "There is no driver for this database here. Correct --url, or give --driver and --driver-jar.", e);
+        }
+    }
+
+    private static void require(boolean condition, String problem) throws IOException {
+        if (!condition) {
+            throw new IOException(problem);
+        }
+    }
+
+    /** Puts the user's joins into the star join, verifies them, and joins the file. */
+    void join(TemplateRun run) throws Exception {
+        FlowProcessor join = run.join().replaceAddedProperties(properties);
+        for (JsonNode service : run.flow.services()) {
+            if (service.at("/component/type").asText().equals(FolderFlow.Format.CSV.reader)) {
+                // Inference would turn the key 007 into 7.
+                run.flow.configureService(
+                        service.get("id").asText(), Map.of("schema-access-strategy", "csv-header-derived"));
+            }
+        }
+        run.flow.services("ENABLED");
+        join.awaitValid();
+        System.out.printf("%nVerify:%n");
+        for (JsonNode step : join.verify()) {
+            System.out.printf(
+                    "  %-10s %s. %s%n",
+                    step.path("outcome").asText(),
+                    step.path("verificationStepName").asText(),
+                    step.path("explanation").asText());
+        }
+        run.flow.start();
+        run.send(List.of(file));
+        run.awaitQuiet();
+        join.bulletins().forEach(warning -> System.out.printf("%nWarning: %s%n", warning));
+        if (output != null) {
+            for (Path result : run.output("")) {
+                Path kept = output.resolve(run.outbox.relativize(result));
+                Files.createDirectories(Objects.requireNonNull(kept.getParent()));
+                Files.copy(result, kept);
+            }
+            System.out.printf("%nThe output is kept in %s%n", output);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+INSERT INTO customer VALUES (103, 'C-03', 'Cleo');
