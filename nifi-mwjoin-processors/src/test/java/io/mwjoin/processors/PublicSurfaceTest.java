@@ -37,6 +37,10 @@ class PublicSurfaceTest {
                     .forEach(line -> lines.add("  " + line));
         }
 
+        lines.add("A table's figures under View State, and their counters");
+        Stream.of(Figure.values())
+                .forEach(figure -> lines.add("  " + (figure.stateKey + " " + figure.counter).strip()));
+
         // Never written by a test, so that a change is somebody's decision.
         assertThat(lines)
                 .containsExactlyElementsOf(Files.readAllLines(Path.of("src/test/resources/public-surface.txt")));

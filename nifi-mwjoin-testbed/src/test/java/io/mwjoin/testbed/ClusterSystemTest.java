@@ -2,9 +2,13 @@ package io.mwjoin.testbed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.mwjoin.harness.Database;
 import io.mwjoin.harness.Eventually;
 import io.mwjoin.testbed.database.JdbcAddress;
 import io.mwjoin.testbed.database.Product;
+import io.mwjoin.testbed.demo.DatabaseParameters;
+import io.mwjoin.testbed.demo.Template;
+import io.mwjoin.testbed.demo.TemplateRun;
 import io.mwjoin.testbed.network.TcpProxy;
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
@@ -20,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +37,7 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Two real nodes. */
 @Soak
@@ -53,6 +59,30 @@ class ClusterSystemTest {
         if (cluster != null) {
             cluster.close();
         }
+    }
+
+    @Test
+    @Order(0)
+    void thePartitionedTemplateJoinsEachSaleOnce(@TempDir Path folder) throws Exception {
+        Database database = Servers.newDatabase(Database.Kind.MYSQL).sql(Template.PARTITIONED.tables());
+        TemplateRun run = new TemplateRun(
+                cluster.client(), Template.PARTITIONED, DatabaseParameters.of(Servers.address(database)), folder);
+        // Here the nodes share one disk.
+        run.flow.processors("GetFile").getFirst().configure(Map.of("executionNode", "PRIMARY"));
+        run.flow.start();
+
+        run.send(Template.PARTITIONED.samples());
+        run.awaitQuiet();
+
+        List<String> lines = new ArrayList<>();
+        for (Path file : run.output("success")) {
+            Files.readAllLines(file).stream().skip(1).forEach(lines::add);
+        }
+        assertThat(lines)
+                .containsExactlyInAnyOrder(
+                        "1,1,2,Ann,Oslo,Notebook,4.25", "2,2,1,Bob,Rome,Pen,1.50", "3,1,1,Ann,Oslo,Pen,1.50");
+        run.flow.stop();
+        run.flow.services("DISABLED");
     }
 
     @Test

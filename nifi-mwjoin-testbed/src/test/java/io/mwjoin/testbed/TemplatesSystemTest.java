@@ -55,9 +55,10 @@ class TemplatesSystemTest {
     @AfterEach
     void stop() throws Exception {
         if (run != null) {
-            assertThat(run.flow.bulletins()).isEmpty();
+            List<String> bulletins = run.flow.bulletins();
             run.flow.stop();
             run.flow.services("DISABLED");
+            assertThat(bulletins).isEmpty();
         }
     }
 

@@ -39,7 +39,9 @@ public final class Demo implements Callable<Integer> {
     OwnData own;
 
     public static void main(String[] arguments) {
+        // In a terminal the script adds --stay, which the user may have given too.
         System.exit(new CommandLine(new Demo())
+                .setOverwrittenOptionsAllowed(true)
                 .setExecutionExceptionHandler((fault, command, parsed) -> {
                     if (!(fault instanceof IOException || fault instanceof UncheckedIOException)) {
                         throw fault;
@@ -73,7 +75,13 @@ public final class Demo implements Callable<Integer> {
     private TemplateRun importInto(NifiServer nifi, DatabaseParameters database, Path folder) throws Exception {
         nifi.awaitReady();
         System.out.println("Importing " + Project.root().relativize(template.flow()));
-        return new TemplateRun(nifi.client(), template, database, folder);
+        Path kept = own == null ? null : own.output;
+        return new TemplateRun(
+                nifi.client(),
+                template,
+                database,
+                folder,
+                kept == null ? folder.resolve("outbox") : kept.toAbsolutePath());
     }
 
     private void runOnSampleData(NifiServer nifi, Path folder) throws Exception {
@@ -122,11 +130,12 @@ public final class Demo implements Callable<Integer> {
                 Canvas: %s
                 Files that you drop in the inbox are joined, and the output goes under %s. Try:
                   cp '%s' '%s'
-                Ctrl-C stops NiFi and removes these folders.
+                Ctrl-C stops NiFi and removes its temporary folders.
                 """, nifi.canvas(run.flow), run.outbox, samples.getFirst().toAbsolutePath(), run.inbox);
         while (nifi.process().isAlive()) {
             display.newOutput();
-            Thread.sleep(300);
+            Thread.sleep(1000);
         }
+        throw new IOException("NiFi has ended.");
     }
 }

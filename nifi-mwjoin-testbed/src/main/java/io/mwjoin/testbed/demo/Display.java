@@ -12,8 +12,10 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.h2.tools.Csv;
 
 /** Prints the beginnings of files and tables. */
@@ -22,13 +24,18 @@ final class Display {
     private static final int MOST_BYTES = 3000;
 
     private final TemplateRun run;
+    private final Set<String> reported = new HashSet<>();
     private final Map<Path, Long> shown = new HashMap<>();
 
     Display(TemplateRun run) {
         this.run = run;
     }
 
+    /** And the bulletins that are new. */
     void newOutput() throws IOException {
+        run.flow.bulletins().stream()
+                .filter(reported::add)
+                .forEach(bulletin -> System.out.printf("%nNiFi reports: %s%n", bulletin));
         for (Path file : unseenOutput()) {
             file("Out: " + run.outbox.relativize(file), file);
         }

@@ -3,10 +3,15 @@ package io.mwjoin.testbed.demo;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
+import io.mwjoin.testbed.system.Folders;
 import io.mwjoin.testbed.system.Project;
+import java.io.File;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
@@ -44,7 +49,10 @@ final class OwnData {
     @Option(names = "--file", required = true, paramLabel = "FILE", description = "Records, in a .csv or .json file.")
     Path file;
 
-    @Option(names = "--output", paramLabel = "FOLDER", description = "Keeps the output in this new folder.")
+    @Option(
+            names = "--output",
+            paramLabel = "FOLDER",
+            description = "Writes the output into this new folder, which stays.")
     @Nullable
     Path output;
 
@@ -56,22 +64,41 @@ final class OwnData {
         require(
                 Files.isRegularFile(file) && Files.isReadable(file),
                 "There is no file to read at " + file + ". Correct --file.");
-        require(output == null || !Files.exists(output), output + " exists. Give --output a new folder.");
+        if (output != null) {
+            require(Folders.list(output).isEmpty(), output + " holds files. Give --output a new folder.");
+            File folder = output.toFile();
+            require(
+                    (folder.mkdirs() || folder.isDirectory()) && folder.canWrite(),
+                    output + " cannot be written to. Give --output another folder.");
+        }
         require(
                 driverJar == null || Files.exists(driverJar),
                 "There is no jar at " + driverJar + ". Correct --driver-jar.");
         require(driverJar == null || driver != null, "--driver-jar needs --driver, the name of the driver's class.");
+        require(
+                !properties.containsKey("Late Row Wait"),
+                "This flow has no loop for Late Row Wait. See bin/demo warehouse-load.");
         require(!url.startsWith("jdbc:h2:"), "NiFi's pools refuse H2. Give --url another database.");
         try {
             String name = driver != null
                     ? driver
                     : DriverManager.getDriver(url).getClass().getName();
             Path jar = driverJar != null ? driverJar.toAbsolutePath() : Project.jarOf(name);
+            requireDriver(name, jar);
             return new DatabaseParameters(
                     url, name, jar.toString(), user, Objects.requireNonNullElse(System.getenv(PASSWORD), ""));
-        } catch (SQLException | IllegalArgumentException e) {
+        } catch (SQLException | ReflectiveOperationException | IllegalArgumentException e) {
             throw new IOException(
                     "There is no driver for this database here. Correct --url, or give --driver and --driver-jar.", e);
+        }
+    }
+
+    private void requireDriver(String name, Path jar) throws IOException, SQLException, ReflectiveOperationException {
+        try (URLClassLoader loader = new URLClassLoader(new URL[] {jar.toUri().toURL()})) {
+            require(
+                    loader.loadClass(name).getDeclaredConstructor().newInstance() instanceof Driver loaded
+                            && loaded.acceptsURL(url),
+                    name + " does not take this URL. Correct --url or --driver.");
         }
     }
 
@@ -92,26 +119,20 @@ final class OwnData {
             }
         }
         run.flow.services("ENABLED");
-        join.awaitValid();
         System.out.printf("%nVerify:%n");
         for (JsonNode step : join.verify()) {
+            String name = step.path("verificationStepName").asText();
+            String outcome = step.path("outcome").asText();
             System.out.printf(
-                    "  %-10s %s. %s%n",
-                    step.path("outcome").asText(),
-                    step.path("verificationStepName").asText(),
-                    step.path("explanation").asText());
+                    "  %-10s %s. %s%n", outcome, name, step.path("explanation").asText());
+            // A missing index only makes it slow.
+            require(
+                    !outcome.equals("FAILED") || name.endsWith("index"),
+                    "Nothing was joined. Correct that, and try again.");
         }
+
         run.flow.start();
         run.send(List.of(file));
         run.awaitQuiet();
-        join.bulletins().forEach(warning -> System.out.printf("%nWarning: %s%n", warning));
-        if (output != null) {
-            for (Path result : run.output("")) {
-                Path kept = output.resolve(run.outbox.relativize(result));
-                Files.createDirectories(Objects.requireNonNull(kept.getParent()));
-                Files.copy(result, kept);
-            }
-            System.out.printf("%nThe output is kept in %s%n", output);
-        }
     }
 }

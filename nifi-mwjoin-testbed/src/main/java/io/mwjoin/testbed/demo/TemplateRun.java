@@ -30,8 +30,13 @@ public final class TemplateRun {
     /** Imports it, and does not start it. */
     public TemplateRun(NifiClient nifi, Template template, DatabaseParameters database, Path folder)
             throws IOException {
+        this(nifi, template, database, folder, folder.resolve("outbox"));
+    }
+
+    TemplateRun(NifiClient nifi, Template template, DatabaseParameters database, Path folder, Path outbox)
+            throws IOException {
         this.inbox = Files.createDirectory(folder.resolve("inbox"));
-        this.outbox = Files.createDirectory(folder.resolve("outbox"));
+        this.outbox = Files.createDirectories(outbox);
         Map<String, String> parameters = database.byName();
         parameters.putAll(Map.of("Inbox", inbox.toString(), "Outbox", outbox.toString()));
         this.flow = FlowGroup.importTemplate(nifi, template.flow(), parameters);
@@ -62,7 +67,7 @@ public final class TemplateRun {
         Machine.await("the flow to finish", PATIENCE, Duration.ofMillis(100), () -> {
             List<String> errors = flow.errors();
             if (!errors.isEmpty()) {
-                throw new IOException("NiFi reports: " + String.join("\n", errors));
+                throw new IOException("Giving up, because NiFi reports: " + String.join("\n", errors));
             }
             boolean quiet = Folders.list(inbox).isEmpty() && List.of(loops).containsAll(flow.busyRelationships());
             return quietLooks.updateAndGet(looks -> quiet ? looks + 1 : 0) == QUIET_LOOKS;
