@@ -85,8 +85,9 @@ final class Race {
     private void pass(List<Entry> entries, int pass) throws Exception {
         Sample ordinary = sample(workload.sample(pass));
         Sample hits = sample(workload.sampleOfHits(pass));
-        // The order changes from pass to pass, so that no contender always has the worst place.
-        List<Entry> order = new ArrayList<>(entries);
+        // The order changes from pass to pass. Whoever follows another also finds the sample's rows warm in the
+        // database.
+        List<Entry> order = new ArrayList<>(pass % 2 == 0 ? entries : entries.reversed());
         Collections.rotate(order, 2 * pass);
         for (Entry entry : order) {
             Sample sample = entry.contender.kind() == Contender.Kind.CEILING ? hits : ordinary;
