@@ -10,10 +10,12 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -46,8 +48,9 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--quick", description = "The main rivals only, and by default two cases: a few minutes.")
     boolean quick;
 
-    @Option(names = "--passes", paramLabel = "N", description = "Measured passes for each case.")
-    int passes;
+    @Option(names = "--passes", paramLabel = "N", description = "Measured passes for each case, from 1 to 99.")
+    @Nullable
+    Integer passes;
 
     @Option(names = "--help", usageHelp = true, description = "Shows this.")
     boolean help;
@@ -75,6 +78,10 @@ public final class Benchmark implements Callable<Integer> {
     public Integer call() throws Exception {
         if (!allCases().containsAll(cases)) {
             System.err.println("The cases are: " + String.join(" ", allCases()));
+            return CommandLine.ExitCode.USAGE;
+        }
+        if (passes != null && (passes < 1 || passes > 99)) {
+            System.err.println("Give --passes a number from 1 to 99.");
             return CommandLine.ExitCode.USAGE;
         }
         if (cases.isEmpty()) {
@@ -142,7 +149,7 @@ public final class Benchmark implements Callable<Integer> {
     }
 
     private int passes(int usual) {
-        return passes > 0 ? passes : usual;
+        return Objects.requireNonNullElse(passes, usual);
     }
 
     /** Returns whether the case is to be run. */
