@@ -1,7 +1,6 @@
 package io.mwjoin.processors;
 
 import static io.mwjoin.processors.Descriptors.choice;
-import static io.mwjoin.processors.Descriptors.named;
 import static io.mwjoin.processors.Descriptors.optional;
 import static io.mwjoin.processors.Descriptors.service;
 import static io.mwjoin.processors.Descriptors.value;
@@ -47,13 +46,12 @@ final class JoinProperties {
                     "Concurrent",
                     "All caches first; then all the tables that are still missing, at once."));
 
-    static final PropertyDescriptor MEMORY_BUDGET = named(
+    static final PropertyDescriptor MEMORY_BUDGET = withDefault(
                     "Memory Budget",
-                    "Heap for the cached rows (70%), the waiting records (20%) and the rows being fetched (10%), for all tables and all concurrent tasks together.")
-            .addValidator(Validators.SIZE)
+                    "128 MB",
+                    "Heap for the cached rows (70%), the waiting records (20%) and the rows being fetched (10%), for all tables and all concurrent tasks together.",
+                    Validators.SIZE)
             .addValidator(new HeapValidator(Runtime.getRuntime().maxMemory()))
-            .defaultValue("128 MB")
-            .required(true)
             .build();
 
     static final PropertyDescriptor RESULT_LAYOUT = choice(

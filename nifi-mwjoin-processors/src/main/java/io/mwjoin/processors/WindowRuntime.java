@@ -4,6 +4,7 @@ import io.mwjoin.record.BadJoinException;
 import io.mwjoin.window.Side;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -150,11 +151,12 @@ final class WindowRuntime {
             outputs.release();
             windows.writeTo(null);
         }
+        Map<Side, Long> arrivals = batch.arrivals();
         trigger.session().commitAsync(() -> {
             committed = windows;
-            statistics.count(batch.arrivals(), outputs.counts);
+            statistics.count(arrivals, outputs.counts);
         });
-        return !batch.arrivals().isEmpty();
+        return !arrivals.isEmpty();
     }
 
     private boolean haveSettled(Set<Long> parts) {
