@@ -30,6 +30,8 @@
     <nifi.api.version>2.0.0</nifi.api.version>
     <nifi.record.path.version>2.3.0</nifi.record.path.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <!-- Tests spend much of their time waiting. Each fork starts its own servers. -->
+    <forkCount>2</forkCount>
     <!-- bin/test empties this when it is asked for the soak tests. -->
     <tests.left.out>soak</tests.left.out>
   </properties>
@@ -197,8 +199,6 @@
           <version>3.5.4</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-            <!-- Tests spend much of their time waiting. Each fork starts its own servers. -->
-            <forkCount>2</forkCount>
             <excludedGroups>${tests.left.out}</excludedGroups>
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>off</org.slf4j.simpleLogger.defaultLogLevel>

@@ -8,21 +8,12 @@ import io.mwjoin.harness.Database.Kind;
 import io.mwjoin.harness.Format;
 import io.mwjoin.harness.JoinRunner;
 import java.util.List;
-import java.util.TimeZone;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** A key converts to its column's type. One that cannot, or does not fit, is a miss and never another row. */
 class KeyTypesTest extends OnEveryDatabase {
-    private final TimeZone zone = TimeZone.getDefault();
-
-    @AfterEach
-    void restoreZone() {
-        TimeZone.setDefault(zone);
-    }
-
     /** The rows are called a, b, c and so on. */
     private void table(String type, String... literals) {
         String rows = IntStream.range(0, literals.length)
@@ -125,7 +116,7 @@ class KeyTypesTest extends OnEveryDatabase {
 
     @Test
     void dates() {
-        TimeZone.setDefault(TimeZone.getTimeZone("Pacific/Auckland"));
+        JvmZone.set("Pacific/Auckland");
         table("DATE", "'2024-02-29'", "'1500-01-01'", "'2024-03-01'");
         assertThat(find(
                         "'2024-02-29'",
@@ -143,7 +134,7 @@ class KeyTypesTest extends OnEveryDatabase {
 
     @Test
     void timestampsInAnHourThatTheJvmsZoneSkips() {
-        TimeZone.setDefault(TimeZone.getTimeZone("America/New_York"));
+        JvmZone.set("America/New_York");
         table(
                 pick("DATETIME(3)", "TIMESTAMP(3)", "TIMESTAMP(3)"),
                 "'2024-03-10 02:30:00'",
@@ -160,7 +151,7 @@ class KeyTypesTest extends OnEveryDatabase {
 
     @Test
     void instants() {
-        TimeZone.setDefault(TimeZone.getTimeZone("Asia/Kolkata"));
+        JvmZone.set("Asia/Kolkata");
         table(
                 pick("TIMESTAMP(6)", "TIMESTAMPTZ", "TIMESTAMP WITH TIME ZONE"),
                 pick("FROM_UNIXTIME(1704067200.5)", "'2024-01-01 01:00:00.5+01'", "'2024-01-01 01:00:00.5+01'"));

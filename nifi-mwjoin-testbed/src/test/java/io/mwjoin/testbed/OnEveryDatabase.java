@@ -34,6 +34,11 @@ abstract class OnEveryDatabase {
         runners.clear();
     }
 
+    @AfterEach
+    void restoreZone() {
+        JvmZone.restore();
+    }
+
     JoinRunner runner(String properties) {
         runners.add(new JoinRunner(database, properties));
         return runners.getLast();

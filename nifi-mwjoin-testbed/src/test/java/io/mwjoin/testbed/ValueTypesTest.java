@@ -8,11 +8,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.mwjoin.harness.Format;
 import io.mwjoin.harness.JoinRunner;
 import java.util.List;
-import java.util.TimeZone;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.assertj.core.api.SoftAssertions;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Every ordinary column type arrives exactly, through each writer, in any JVM time zone. */
@@ -79,13 +77,6 @@ class ValueTypesTest extends OnEveryDatabase {
             JSON | JSON '{"a": 1}' | {"a":1}
             """;
 
-    private final TimeZone zone = TimeZone.getDefault();
-
-    @AfterEach
-    void restoreZone() {
-        TimeZone.setDefault(zone);
-    }
-
     @Test
     void everyTypeArrivesExactlyAndSoDoesNull() {
         List<String[]> cases = (EVERYWHERE + pick(MYSQL_FAMILY, STANDARD + POSTGRES, STANDARD + H2))
@@ -101,7 +92,7 @@ class ValueTypesTest extends OnEveryDatabase {
                                 cases.stream().map(each -> each[1]).collect(Collectors.joining(", "))));
         SoftAssertions softly = new SoftAssertions();
         for (String zoneId : List.of("UTC", "America/New_York", "Pacific/Kiritimati")) {
-            TimeZone.setDefault(TimeZone.getTimeZone(zoneId));
+            JvmZone.set(zoneId);
             for (Format writer : Format.values()) {
                 JoinRunner join = runner("t = /k\nCache Expiration = 0 secs").writer(writer);
                 // PostgreSQL's driver changes to binary transfer at a statement's fifth run.
@@ -123,7 +114,7 @@ class ValueTypesTest extends OnEveryDatabase {
     }
 
     private void createTimes() {
-        TimeZone.setDefault(TimeZone.getTimeZone("America/New_York"));
+        JvmZone.set("America/New_York");
         database.sql("""
                 CREATE TABLE t (id INT PRIMARY KEY, d DATE, ts %s, tm TIME);
                 INSERT INTO t VALUES (1, '2024-02-29', '2024-07-01 12:00:00', '08:15:00'), (2, '1000-01-01', '2024-03-10 02:30:00', NULL);
