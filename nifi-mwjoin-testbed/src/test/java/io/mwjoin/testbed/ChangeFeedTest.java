@@ -12,6 +12,8 @@ import io.mwjoin.jdbc.TableRequest;
 import io.mwjoin.semistream.Changes;
 import io.mwjoin.semistream.TableException;
 import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -153,12 +155,14 @@ class ChangeFeedTest extends OnEveryDatabase {
 
     @Test
     void aStampInTheFutureDoesNotHideLaterWrites() throws Exception {
+        // The promise holds for the zone that is furthest ahead, and this machine's may lie behind UTC.
+        String now = "GREATEST(LOCALTIMESTAMP, TIMESTAMP '%1$tF %1$tT')".formatted(LocalDateTime.now(ZoneOffset.UTC));
         database.sql(
-                "CREATE TABLE t (id INT PRIMARY KEY, v INT, changed %s);\nINSERT INTO t VALUES (1, 0, NULL), (2, 0, LOCALTIMESTAMP + INTERVAL '1' HOUR)"
-                        .formatted(pick("DATETIME", "TIMESTAMP", "TIMESTAMP")));
+                "CREATE TABLE t (id INT PRIMARY KEY, v INT, changed %s);\nINSERT INTO t VALUES (1, 0, NULL), (2, 0, %s + INTERVAL '1' HOUR)"
+                        .formatted(pick("DATETIME", "TIMESTAMP", "TIMESTAMP"), now));
         watch("changed");
         assertThat(after(14)).isEqualTo(Changes.NONE);
-        database.sql("UPDATE t SET changed = LOCALTIMESTAMP + INTERVAL '1' SECOND WHERE id = 1");
+        database.sql("UPDATE t SET changed = " + now + " + INTERVAL '1' SECOND WHERE id = 1");
         assertThat(after(1)).isEqualTo(keys(1L));
     }
 }
