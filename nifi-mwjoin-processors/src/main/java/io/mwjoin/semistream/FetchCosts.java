@@ -2,7 +2,7 @@ package io.mwjoin.semistream;
 
 /**
  * What queries on one table have cost lately: a round trip, plus a price for each listed key or each row of a page.
- * Guarded by its disk phase's lock.
+ * Guarded by its disk queue's lock.
  */
 final class FetchCosts {
     /** Before a page has been timed: on MySQL a row of a range costs about a sixth of a listed key. */

@@ -4,7 +4,7 @@ import io.mwjoin.semistream.WaitingKeys.Request;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Chooses one table's next query. Guarded by its disk phase's lock, except for the sizes that it gives. */
+/** Chooses one table's next query. Guarded by its disk queue's lock, except for the sizes that it gives. */
 final class FetchPlanner {
     private static final int DEFAULT_PAGE_ROWS = 2048;
     /** Every so many full lists, a page is read to keep its measured cost and the table's key density current. */

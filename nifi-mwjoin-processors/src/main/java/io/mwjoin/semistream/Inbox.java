@@ -1,6 +1,10 @@
 package io.mwjoin.semistream;
 
+import io.mwjoin.semistream.WaitingKeys.Request;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
@@ -22,7 +26,20 @@ final class Inbox {
         this.memory = memory;
     }
 
-    void post(List<Answer> answers) {
+    /** Posts each request's match to the windows that wait for it. */
+    static void deliver(List<Request> requests, List<Match> matches) {
+        Map<Inbox, List<Answer>> byWindow = new HashMap<>();
+        for (int index = 0; index < requests.size(); index++) {
+            Request request = requests.get(index);
+            for (Lookup waiter : request.waiters) {
+                byWindow.computeIfAbsent(waiter.inbox, inbox -> new ArrayList<>())
+                        .add(new Answer(waiter, request.key, matches.get(index)));
+            }
+        }
+        byWindow.forEach(Inbox::post);
+    }
+
+    private void post(List<Answer> answers) {
         long bytes = 0;
         for (Answer answer : answers) {
             bytes += answer.match().bytes();

@@ -31,9 +31,9 @@ public final class JoinEngine implements AutoCloseable {
         for (int number : Stage.order(tables)) {
             JoinedTable table = tables.get(number);
             HotRows cache = new HotRows(number, table, store, clock);
-            DiskPhase disk = new DiskPhase(table, cache, memory, settings, bufferBytes);
+            DiskQueue disk = new DiskQueue(table, cache, memory, settings, bufferBytes);
             ordered.add(new Stage(number, table.parents(), cache, disk));
-            threads.add(factory.newThread(disk));
+            threads.add(factory.newThread(new DiskPhase(table, cache, disk, bufferBytes)));
         }
         this.stages = ordered.toArray(Stage[]::new);
         threads.forEach(Thread::start);

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** One table's CACHEJOIN. */
-record Stage(int table, List<Integer> parents, HotRows cache, DiskPhase disk) {
+record Stage(int table, List<Integer> parents, HotRows cache, DiskQueue disk) {
 
     /**
      * The order in which tuples visit the tables: each after its parents, and otherwise the narrowest row first,

@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tuples that wait on each key of one table, oldest key first. Guarded by its disk phase's lock, except for {@link #contains} and {@link #refreshes}.
+ * The tuples that wait on each key of one table, oldest key first. Guarded by its disk queue's lock, except for {@link #contains} and {@link #refreshes}.
  */
 final class WaitingKeys {
 
