@@ -2,16 +2,21 @@ package io.mwjoin.processors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.mwjoin.harness.Database;
+import io.mwjoin.harness.JoinRunner;
+import io.mwjoin.harness.WindowRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.apache.nifi.components.AllowableValue;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.processor.Processor;
 import org.apache.nifi.processor.Relationship;
 import org.junit.jupiter.api.Test;
@@ -19,7 +24,7 @@ import org.junit.jupiter.api.Test;
 /** Saved flows depend on every line of the snapshot. Lines may be added, and one may go only with a migration. */
 class PublicSurfaceTest {
     @Test
-    void equalsTheSnapshot() throws IOException {
+    void equalsTheSnapshot() throws Exception {
         List<String> lines = new ArrayList<>();
         for (Surface surface : Surface.ofBothProcessors()) {
             lines.add(surface.type());
@@ -37,9 +42,14 @@ class PublicSurfaceTest {
                     .forEach(line -> lines.add("  " + line));
         }
 
-        lines.add("A table's figures under View State, and their counters");
+        lines.add("View State of a join with the table t");
+        joinState().stream().sorted().forEach(key -> lines.add("  " + key));
+        lines.add("View State of a window join");
+        windowState().stream().sorted().forEach(key -> lines.add("  " + key));
+        lines.add("Counters of a join");
         Stream.of(Figure.values())
-                .forEach(figure -> lines.add("  " + (figure.stateKey + " " + figure.counter).strip()));
+                .filter(figure -> !figure.counter.isEmpty())
+                .forEach(figure -> lines.add("  " + figure.counter));
 
         // Never written by a test, so that a change is somebody's decision.
         assertThat(lines)
@@ -52,6 +62,23 @@ class PublicSurfaceTest {
                         .map(provider -> provider.type().getName()))
                 .containsExactlyInAnyOrderElementsOf(
                         Surface.ofBothProcessors().stream().map(Surface::type).toList());
+    }
+
+    private static Set<String> joinState() throws IOException {
+        try (JoinRunner join =
+                new JoinRunner(Database.embedded().sql("CREATE TABLE t (id INT PRIMARY KEY)"), "t = /k")) {
+            return join.send("[{\"k\": 1}]").stopAndGetState().keySet();
+        }
+    }
+
+    private static Set<String> windowState() throws Exception {
+        try (WindowRunner join = new WindowRunner("")) {
+            join.queue("left", "[{k: 1, t: 5}]")
+                    .queue("right", "[{k: 1, t: 6}]")
+                    .run()
+                    .stop();
+            return join.runner.getStateManager().getState(Scope.LOCAL).toMap().keySet();
+        }
     }
 
     private static String describe(PropertyDescriptor property) {
