@@ -57,19 +57,27 @@ public final class Demo implements Callable<Integer> {
         if (own != null && template != Template.STAR_JOIN) {
             throw new IOException("Your own joins run in the star join. Leave out " + template + ".");
         }
-        DatabaseParameters ownDatabase = own == null ? null : own.database();
-        Path folder = Folders.scratch("demo");
-        System.out.println("Starting NiFi, which takes about half a minute");
-        try (NifiServer nifi = NifiServer.launch(HEAP_MEGABYTES)) {
-            if (own != null && ownDatabase != null) {
-                TemplateRun run = importInto(nifi, ownDatabase, folder);
-                own.join(run);
-                finish(nifi, run, new Display(run), List.of(own.file));
-            } else {
-                runOnSampleData(nifi, folder);
-            }
+        if (own == null) {
+            runOnSampleData();
+        } else {
+            runOn(own);
         }
         return 0;
+    }
+
+    private static NifiServer launchNifi() throws Exception {
+        System.out.println("Starting NiFi, which takes about half a minute");
+        return NifiServer.launch(HEAP_MEGABYTES);
+    }
+
+    private void runOn(OwnData data) throws Exception {
+        DatabaseParameters database = data.database();
+        Path folder = Folders.scratch("demo");
+        try (NifiServer nifi = launchNifi()) {
+            TemplateRun run = importInto(nifi, database, folder);
+            data.join(run);
+            finish(nifi, run, new Display(run), List.of(data.file));
+        }
     }
 
     private TemplateRun importInto(NifiServer nifi, DatabaseParameters database, Path folder) throws Exception {
@@ -84,8 +92,10 @@ public final class Demo implements Callable<Integer> {
                 kept == null ? folder.resolve("outbox") : kept.toAbsolutePath());
     }
 
-    private void runOnSampleData(NifiServer nifi, Path folder) throws Exception {
-        try (DemoDatabase database = new DemoDatabase()) {
+    private void runOnSampleData() throws Exception {
+        Path folder = Folders.scratch("demo");
+        try (NifiServer nifi = launchNifi();
+                DemoDatabase database = new DemoDatabase()) {
             database.execute(template.tables());
             DemoShop shop = template == Template.STAR_JOIN ? new DemoShop(database) : null;
             TemplateRun run = importInto(nifi, database.parameters(folder), folder);

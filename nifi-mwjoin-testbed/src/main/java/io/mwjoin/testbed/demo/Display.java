@@ -33,7 +33,9 @@ final class Display {
 
     /** And the bulletins that are new. */
     void newOutput() throws IOException {
-        run.flow.bulletins().stream()
+        List<String> bulletins = run.flow.bulletins();
+        reported.retainAll(bulletins);
+        bulletins.stream()
                 .filter(reported::add)
                 .forEach(bulletin -> System.out.printf("%nNiFi reports: %s%n", bulletin));
         for (Path file : unseenOutput()) {
@@ -44,7 +46,9 @@ final class Display {
     /** From now on these count as seen. */
     List<Path> unseenOutput() throws IOException {
         List<Path> unseen = new ArrayList<>();
-        for (Path file : run.output("")) {
+        List<Path> files = run.output("");
+        shown.keySet().retainAll(new HashSet<>(files));
+        for (Path file : files) {
             Long written = file.toFile().lastModified();
             if (!written.equals(shown.put(file, written))) {
                 unseen.add(file);
