@@ -9,6 +9,7 @@ import io.mwjoin.testbed.workload.ZipfKeys.Placement;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
  * One case of the benchmark.
@@ -87,8 +88,14 @@ record Workload(
         });
     }
 
+    /** The warm-up takes the keys in turn, because a short sample would leave the rare ones out of the cache. */
     SalesStream sampleOfHits(int pass) {
         return new SalesStream(
-                paperTables(), records, table -> new ZipfKeys(KEYS_THAT_ALWAYS_HIT, 1, placement, pass * 64L + table));
+                paperTables(),
+                records,
+                table -> pass == 0
+                        ? IntStream.iterate(1, id -> id % KEYS_THAT_ALWAYS_HIT + 1)
+                                .iterator()::nextInt
+                        : new ZipfKeys(KEYS_THAT_ALWAYS_HIT, 1, placement, pass * 64L + table));
     }
 }
