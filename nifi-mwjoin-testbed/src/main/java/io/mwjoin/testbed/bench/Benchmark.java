@@ -124,8 +124,9 @@ public final class Benchmark implements Callable<Integer> {
                         .stream().filter(each -> flows.contains(each.kind())).toList();
                 System.out.println("  records/s of: "
                         + contenders.stream().map(Contender::label).collect(Collectors.joining("; ")));
+                // An even number, so that each flow is as often ahead of another as behind it.
                 report.add(new Race(nifi, workload, database)
-                        .run(contenders, passes(workload.equals(Sweep.STANDARD) && !quick ? 5 : 3)));
+                        .run(contenders, passes(workload.equals(Sweep.STANDARD) && !quick ? 6 : 4)));
             }
         }
         if (announce(LATENCY)) {
