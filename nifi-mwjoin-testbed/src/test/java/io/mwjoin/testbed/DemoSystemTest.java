@@ -81,6 +81,27 @@ class DemoSystemTest {
         assertThat(folder.resolve("joined/unmatched/my cases.csv")).hasContent("agent_code\n008");
     }
 
+    @Soak
+    @Test
+    void joinsNothingAfterAFailedVerify(@TempDir Path folder) throws Exception {
+        Database database =
+                Servers.newDatabase(Database.Kind.POSTGRESQL).sql("CREATE TABLE agent (code INT PRIMARY KEY)");
+        Path file = Files.writeString(folder.resolve("cases.csv"), "agent_code\n7\n");
+        Path log = folder.resolve("log");
+        int status = demo(
+                        folder,
+                        log,
+                        "--url=" + database.url(),
+                        "--user=" + database.user(),
+                        "--join=agnt=/agent_code",
+                        "--file=" + file,
+                        "--output=" + folder.resolve("joined"))
+                .waitFor();
+        assertThat(log).content().contains("FAILED", "'agent'", "Nothing was joined");
+        assertThat(status).isEqualTo(1);
+        assertThat(folder.resolve("joined")).isEmptyDirectory();
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             star                                                           | warehouse-load
