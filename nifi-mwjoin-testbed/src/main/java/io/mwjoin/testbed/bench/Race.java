@@ -85,10 +85,12 @@ final class Race {
     private void pass(List<Entry> entries, int pass) throws Exception {
         Sample ordinary = sample(workload.sample(pass));
         Sample hits = sample(workload.sampleOfHits(pass));
-        // The order changes from pass to pass. Whoever follows another also finds the sample's rows warm in the
-        // database.
-        List<Entry> order = new ArrayList<>(pass % 2 == 0 ? entries : entries.reversed());
-        Collections.rotate(order, 2 * pass);
+        // Whoever follows another finds the sample's rows warm in the database, so passes mirror each other in pairs.
+        List<Entry> order = new ArrayList<>(entries);
+        Collections.rotate(order, 2 * Math.ceilDiv(pass, 2));
+        if (pass % 2 == 1) {
+            Collections.reverse(order);
+        }
         for (Entry entry : order) {
             Sample sample = entry.contender.kind() == Contender.Kind.CEILING ? hits : ordinary;
             if (pass > 1
