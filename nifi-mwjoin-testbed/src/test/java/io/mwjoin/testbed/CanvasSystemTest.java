@@ -71,12 +71,15 @@ class CanvasSystemTest {
         group.connect(source, "success", join);
         join.configure(Map.of("autoTerminatedRelationships", List.of("success", "unmatched", "failure")))
                 .awaitValid();
-        source.start();
-        canvas.refresh();
-        canvas.menu(join, "Start");
-
-        watchStatistics(join);
-        group.stop();
+        try {
+            source.start();
+            canvas.refresh();
+            canvas.menu(join, "Start");
+            watchStatistics(join);
+        } finally {
+            // Later suites measure this NiFi's heap.
+            group.stop();
+        }
         readDocumentation(join, "in place of two LookupRecord processors", "A left join with a default");
     }
 

@@ -155,14 +155,18 @@ class ChangeFeedTest extends OnEveryDatabase {
 
     @Test
     void aStampInTheFutureDoesNotHideLaterWrites() throws Exception {
-        // The promise holds for the zone that is furthest ahead, and this machine's may lie behind UTC.
-        String now = "GREATEST(LOCALTIMESTAMP, TIMESTAMP '%1$tF %1$tT')".formatted(LocalDateTime.now(ZoneOffset.UTC));
+
         database.sql(
                 "CREATE TABLE t (id INT PRIMARY KEY, v INT, changed %s);\nINSERT INTO t VALUES (1, 0, NULL), (2, 0, %s + INTERVAL '1' HOUR)"
-                        .formatted(pick("DATETIME", "TIMESTAMP", "TIMESTAMP"), now));
+                        .formatted(pick("DATETIME", "TIMESTAMP", "TIMESTAMP"), now()));
         watch("changed");
         assertThat(after(14)).isEqualTo(Changes.NONE);
-        database.sql("UPDATE t SET changed = " + now + " + INTERVAL '1' SECOND WHERE id = 1");
+        database.sql("UPDATE t SET changed = " + now() + " + INTERVAL '1' MINUTE WHERE id = 1");
         assertThat(after(1)).isEqualTo(keys(1L));
+    }
+
+    /** In the zone that is furthest ahead, for which the promise holds. This machine's may lie behind UTC. */
+    private static String now() {
+        return "GREATEST(LOCALTIMESTAMP, TIMESTAMP '%1$tF %1$tT')".formatted(LocalDateTime.now(ZoneOffset.UTC));
     }
 }

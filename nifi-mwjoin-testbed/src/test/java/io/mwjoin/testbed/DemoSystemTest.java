@@ -123,6 +123,8 @@ class DemoSystemTest {
         List<String> command = new ArrayList<>(List.of(
                 Machine.jdkTool("java").toString(),
                 "-Djava.io.tmpdir=" + scratch,
+                "-Duser.language=en",
+                "-Duser.country=US",
                 "-Dmwjoin.root=" + Project.root(),
                 "-cp",
                 target.resolve("classes") + ":" + Files.readString(target.resolve("classpath.txt")),
