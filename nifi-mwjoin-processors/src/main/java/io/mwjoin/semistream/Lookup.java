@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One tuple's keys for one table. Owned by the window's thread; a disk phase reads only {@link #inbox}. */
+/** One tuple's keys for one table. Owned by the window's thread; others read only what is fixed at submission. */
 final class Lookup implements Slot {
     final Inbox inbox;
     final Tuple<?> tuple;
