@@ -155,7 +155,6 @@ class ChangeFeedTest extends OnEveryDatabase {
 
     @Test
     void aStampInTheFutureDoesNotHideLaterWrites() throws Exception {
-
         database.sql(
                 "CREATE TABLE t (id INT PRIMARY KEY, v INT, changed %s);\nINSERT INTO t VALUES (1, 0, NULL), (2, 0, %s + INTERVAL '1' HOUR)"
                         .formatted(pick("DATETIME", "TIMESTAMP", "TIMESTAMP"), now()));

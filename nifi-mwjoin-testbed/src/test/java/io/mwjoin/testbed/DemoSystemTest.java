@@ -65,15 +65,7 @@ class DemoSystemTest {
         Path file = Files.writeString(folder.resolve("my cases.csv"), "agent_code\n007\n008\n");
         Path log = folder.resolve("log");
 
-        int status = demo(
-                        folder,
-                        log,
-                        "--url=" + database.url(),
-                        "--user=" + database.user(),
-                        "--join=agent=/agent_code",
-                        "--file=" + file,
-                        "--output=" + folder.resolve("joined"))
-                .waitFor();
+        int status = joinOwnData(folder, log, database, "agent=/agent_code", file);
 
         assertThat(log).content().contains("SUCCESSFUL agent: index", "007,right");
         assertThat(status).isZero();
@@ -88,15 +80,7 @@ class DemoSystemTest {
                 Servers.newDatabase(Database.Kind.POSTGRESQL).sql("CREATE TABLE agent (code INT PRIMARY KEY)");
         Path file = Files.writeString(folder.resolve("cases.csv"), "agent_code\n7\n");
         Path log = folder.resolve("log");
-        int status = demo(
-                        folder,
-                        log,
-                        "--url=" + database.url(),
-                        "--user=" + database.user(),
-                        "--join=agnt=/agent_code",
-                        "--file=" + file,
-                        "--output=" + folder.resolve("joined"))
-                .waitFor();
+        int status = joinOwnData(folder, log, database, "agnt=/agent_code", file);
         assertThat(log).content().contains("FAILED", "'agent'", "Nothing was joined");
         assertThat(status).isEqualTo(1);
         assertThat(folder.resolve("joined")).isEmptyDirectory();
@@ -116,6 +100,19 @@ class DemoSystemTest {
 
         assertThat(demo(folder, log, arguments.split(" ")).waitFor()).isNotZero();
         assertThat(log).content().contains(advice).doesNotContain("Starting NiFi");
+    }
+
+    /** Writes to {@code joined} in the folder, and returns the exit status. */
+    private static int joinOwnData(Path folder, Path log, Database database, String join, Path file) throws Exception {
+        return demo(
+                        folder,
+                        log,
+                        "--url=" + database.url(),
+                        "--user=" + database.user(),
+                        "--join=" + join,
+                        "--file=" + file,
+                        "--output=" + folder.resolve("joined"))
+                .waitFor();
     }
 
     private static Process demo(Path scratch, Path log, String... arguments) throws IOException {
