@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import org.openqa.selenium.By;
 import org.openqa.selenium.ElementNotInteractableException;
 import org.openqa.selenium.OutputType;
@@ -24,9 +23,6 @@ import org.openqa.selenium.support.ui.WebDriverWait;
 
 /** NiFi's canvas in headless Chromium, used as with a mouse and a keyboard. */
 final class Canvas implements AutoCloseable {
-    private static final String HOW_TO_INSTALL =
-            "%s was not found. Put it on the PATH, or run: apt-get install chromium chromium-driver";
-
     private final ChromeDriver browser;
     private final WebDriverWait patience;
 
@@ -57,12 +53,8 @@ final class Canvas implements AutoCloseable {
     }
 
     private static File program(String name) {
-        Optional<Path> found = Machine.searchPath().stream()
-                .map(folder -> folder.resolve(name))
-                .filter(Files::isExecutable)
-                .findFirst();
-        Servers.require(found.isPresent(), HOW_TO_INSTALL.formatted(name));
-        return found.orElseThrow().toFile();
+        NeedsCondition.checkDeclared(Software.BROWSER);
+        return Machine.onSearchPath(name).orElseThrow().toFile();
     }
 
     void open(String url) {

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** A new user's first minutes. It leaves screenshots in {@code target/screenshots}. */
+@Needs(Software.BROWSER)
 class CanvasSystemTest {
     private static final String STATE = "//div[@class = 'component-state-dialog']";
 
@@ -39,7 +40,7 @@ class CanvasSystemTest {
     @Test
     void fromThePaletteToMovingStatistics() throws Exception {
         FlowGroup group = FlowGroup.create(Servers.nifi().client(), "First join");
-        Database database = Servers.newDatabase(Database.Kind.MYSQL).sql(Template.STAR_JOIN.tables());
+        Database database = Servers.database(Servers.anyDatabase()).sql(Template.STAR_JOIN.tables());
         group.service(Format.JSON.reader, Map.of());
         group.service(Format.JSON.writer, Map.of());
         group.service(

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.mwjoin.harness.Database;
 import io.mwjoin.harness.Eventually;
 import io.mwjoin.testbed.database.JdbcAddress;
-import io.mwjoin.testbed.database.Product;
 import io.mwjoin.testbed.demo.DatabaseParameters;
 import io.mwjoin.testbed.demo.Template;
 import io.mwjoin.testbed.demo.TemplateRun;
@@ -50,7 +49,6 @@ class ClusterSystemTest {
 
     @BeforeAll
     static void startCluster() throws Exception {
-        Servers.shared(Product.MYSQL);
         cluster = new NifiCluster(768).awaitReady();
     }
 
@@ -64,7 +62,7 @@ class ClusterSystemTest {
     @Test
     @Order(0)
     void thePartitionedTemplateJoinsEachSaleOnce(@TempDir Path folder) throws Exception {
-        Database database = Servers.newDatabase(Database.Kind.MYSQL).sql(Template.PARTITIONED.tables());
+        Database database = Servers.database(Servers.anyDatabase()).sql(Template.PARTITIONED.tables());
         TemplateRun run = new TemplateRun(
                 cluster.client(), Template.PARTITIONED, DatabaseParameters.of(Servers.address(database)), folder);
         // Here the nodes share one disk.
@@ -89,7 +87,7 @@ class ClusterSystemTest {
     @Order(1)
     void partitioningByAKeyRaisesItsHitRateOnEachNode() throws Exception {
         List<PaperTable> tables = List.of(new PaperTable("customer", 1_000_000), new PaperTable("product", 1_000_000));
-        JdbcAddress database = Servers.shared(Product.MYSQL).newDatabase();
+        JdbcAddress database = Servers.anyDatabase();
         try (Connection connection = database.connect()) {
             for (PaperTable table : tables) {
                 table.create(connection);
@@ -180,7 +178,7 @@ class ClusterSystemTest {
         FolderFlow windows =
                 new FolderFlow(cluster.client(), "window", null, FolderFlow.Format.AVRO, FolderFlow.Format.AVRO);
         List<Parcel> paymentsToCome = fillWindowsOnBothNodes(windows);
-        JdbcAddress database = Warehouse.shared(Product.MYSQL);
+        JdbcAddress database = Warehouse.shared();
         SalesStream sales = Warehouse.sales(200);
         try (TcpProxy proxy = new TcpProxy(database.port()).roundTrip(Duration.ofMillis(100))) {
             FolderFlow flow = Warehouse.flow(cluster.client(), database.via(proxy.port()));

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.mwjoin.harness.Database;
 import io.mwjoin.harness.Eventually;
 import io.mwjoin.testbed.database.JdbcAddress;
-import io.mwjoin.testbed.database.Product;
 import io.mwjoin.testbed.network.TcpProxy;
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
@@ -34,9 +33,9 @@ class CrashSystemTest {
     }
 
     private static void everyRecordLeavesOnceAndDeadlinesStand(int kills) throws Exception {
-        JdbcAddress database = Warehouse.shared(Product.MYSQL);
+        JdbcAddress database = Warehouse.shared();
         Database late =
-                Servers.newDatabase(Database.Kind.MYSQL).sql("CREATE TABLE customer (id INT PRIMARY KEY, name TEXT)");
+                Servers.database(Servers.anyDatabase()).sql("CREATE TABLE customer (id INT PRIMARY KEY, name TEXT)");
         SalesStream sales = Warehouse.sales(FILES);
         try (NifiServer nifi = NifiServer.launch(768).awaitReady();
                 TcpProxy proxy = new TcpProxy(database.port()).roundTrip(Duration.ofMillis(30))) {

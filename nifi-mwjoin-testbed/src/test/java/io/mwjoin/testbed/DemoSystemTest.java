@@ -57,6 +57,7 @@ class DemoSystemTest {
     }
 
     @Soak
+    @Needs(Software.POSTGRESQL)
     @Test
     void joinsAUsersOwnFileToTheirOwnDatabase(@TempDir Path folder) throws Exception {
         Database database = Servers.newDatabase(Database.Kind.POSTGRESQL)
@@ -74,6 +75,7 @@ class DemoSystemTest {
     }
 
     @Soak
+    @Needs(Software.POSTGRESQL)
     @Test
     void joinsNothingAfterAFailedVerify(@TempDir Path folder) throws Exception {
         Database database =

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.mwjoin.harness.Database;
 import io.mwjoin.harness.Eventually;
 import io.mwjoin.testbed.database.JdbcAddress;
-import io.mwjoin.testbed.database.Product;
 import io.mwjoin.testbed.network.TcpProxy;
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FlowQueue;
@@ -43,8 +42,9 @@ class FrameworkSystemTest {
     }
 
     private static Database shopOf(String name) throws Exception {
-        return Servers.newDatabase(Database.Kind.MYSQL).sql("""
-            CREATE TABLE customer (id INT PRIMARY KEY, name TEXT, updated TIMESTAMP DEFAULT NOW() ON UPDATE NOW(), INDEX (updated));
+        return Servers.database(Servers.anyDatabase()).sql("""
+            CREATE TABLE customer (id INT PRIMARY KEY, name TEXT, updated TIMESTAMP DEFAULT NOW() ON UPDATE NOW());
+            CREATE INDEX updated ON customer (updated);
             INSERT INTO customer (id, name) VALUES (1, '%s')""".formatted(name));
     }
 
@@ -61,7 +61,7 @@ class FrameworkSystemTest {
     @Test
     void retryOnUnmatchedAndFailureDuplicatesNothing() throws Exception {
         shop.sql(
-                "CREATE TABLE card (customer INT, INDEX (customer));\nINSERT INTO card VALUES (2), (2);\nINSERT INTO customer (id) VALUES (2)");
+                "CREATE TABLE card (customer INT);\nCREATE INDEX owner ON card (customer);\nINSERT INTO card VALUES (2), (2);\nINSERT INTO customer (id) VALUES (2)");
         FlowProcessor join = flow.join(
                         Map.of("customer", "/customer_id", "card.on.customer", "/customer_id", "card.join", "LEFT"))
                 .configure(Map.of(
@@ -172,7 +172,7 @@ class FrameworkSystemTest {
 
     @Test
     void aStatelessGroupJoinsAndLosesNothingInAnOutage() throws Exception {
-        JdbcAddress database = Warehouse.shared(Product.MYSQL);
+        JdbcAddress database = Warehouse.shared();
         SalesStream sales = Warehouse.sales(30);
         try (TcpProxy proxy = new TcpProxy(database.port());
                 FolderFlow stateless = Warehouse.flow(Servers.nifi().client(), database.via(proxy.port()))) {

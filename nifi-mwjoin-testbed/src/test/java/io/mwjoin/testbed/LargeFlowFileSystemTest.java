@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.mwjoin.harness.Eventually;
 import io.mwjoin.testbed.database.JdbcAddress;
-import io.mwjoin.testbed.database.Product;
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
 import io.mwjoin.testbed.nifi.NifiServer;
@@ -43,7 +42,7 @@ class LargeFlowFileSystemTest {
 
     @Test
     void twoGigabytesJoinInHalfAGigabyteOfHeap() throws Exception {
-        JdbcAddress database = Servers.shared(Product.MYSQL).newDatabase();
+        JdbcAddress database = Servers.anyDatabase();
         try (Connection connection = database.connect()) {
             CUSTOMER.create(connection);
         }

@@ -3,10 +3,10 @@ package io.mwjoin.testbed;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertTimeout;
 
+import io.mwjoin.harness.Database;
 import io.mwjoin.harness.Eventually;
 import io.mwjoin.semistream.JoinEngine;
 import io.mwjoin.testbed.database.JdbcAddress;
-import io.mwjoin.testbed.database.Product;
 import io.mwjoin.testbed.network.TcpProxy;
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
@@ -37,7 +37,7 @@ class LifecycleSystemTest {
     @BeforeEach
     void createFlow() throws Exception {
         nifi = Servers.nifi();
-        database = Warehouse.create(Servers.shared(Product.MYSQL));
+        database = Warehouse.createIn(Servers.anyDatabase());
         proxy = new TcpProxy(database.port());
         flow = Warehouse.flow(nifi.client(), database.via(proxy.port()));
         // With no idle connection kept, every connection that the server still has is one that was not given back.
@@ -55,6 +55,7 @@ class LifecycleSystemTest {
     }
 
     @Test
+    @Needs(Software.MYSQL)
     void aStopReturnsDuringAQueryThatWaitsForALock() throws Exception {
         flow.group.start();
         Eventually.holds(() -> assertThat(join.localState()).containsKey("records"));
@@ -72,6 +73,7 @@ class LifecycleSystemTest {
     }
 
     @Test
+    @Needs(Software.MYSQL)
     void aStopReturnsOnASilentNetwork() throws Exception {
         hangMidResult();
         assertTimeout(Duration.ofSeconds(10), join::stop);
@@ -79,6 +81,7 @@ class LifecycleSystemTest {
     }
 
     @Test
+    @Needs(Software.MYSQL)
     void terminateLosesNothing() throws Exception {
         hangMidResult();
         join.runStatus("STOPPED");
@@ -88,6 +91,7 @@ class LifecycleSystemTest {
     }
 
     @Test
+    @Needs(Software.MYSQL)
     void thePoolCanBeDisabledDuringAHungQuery() throws Exception {
         hangMidResult();
         assertTimeout(Duration.ofSeconds(20), () -> {
@@ -135,6 +139,7 @@ class LifecycleSystemTest {
         assertNothingIsLeftAndWorkResumes();
     }
 
+    /** Not for the embedded database, whose driver cannot abort a read from the network. */
     private void hangMidResult() throws Exception {
         CountDownLatch silent = new CountDownLatch(1);
         proxy.after(1_000_000, () -> {
@@ -166,11 +171,10 @@ class LifecycleSystemTest {
     }
 
     private List<String> serverStates() {
-        return Servers.database(database)
-                .query(
-                        "SELECT state FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()")
-                .stream()
-                .map(List::getFirst)
-                .toList();
+        Database server = Servers.database(database);
+        String sql = server.kind() == Database.Kind.H2
+                ? "SELECT session_state FROM information_schema.sessions WHERE session_id <> SESSION_ID()"
+                : "SELECT state FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()";
+        return server.query(sql).stream().map(List::getFirst).toList();
     }
 }

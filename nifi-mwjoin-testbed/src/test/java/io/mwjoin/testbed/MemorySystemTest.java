@@ -36,14 +36,13 @@ class MemorySystemTest {
     @TempDir
     Path folder;
 
-    private Database database;
     private TcpProxy proxy;
     private FolderFlow flow;
     private FlowProcessor join;
     private long baseline;
 
-    private void start(Database.Kind kind, String tables, Map<String, String> properties) throws Exception {
-        database = Servers.newDatabase(kind).sql(DIGITS + tables);
+    private void start(Database database, String tables, Map<String, String> properties) throws Exception {
+        database.sql(DIGITS + tables);
         proxy = new TcpProxy(Servers.address(database).port());
         flow = new FolderFlow(
                 Servers.nifi().client(),
@@ -111,9 +110,10 @@ class MemorySystemTest {
 
     @Test
     @Soak
+    @Needs(Software.MYSQL)
     void narrowRows() throws Exception {
         start(
-                Database.Kind.MYSQL,
+                Servers.newDatabase(Database.Kind.MYSQL),
                 "CREATE TABLE t (id INT PRIMARY KEY, v INT);\nINSERT INTO t SELECT n, n FROM number WHERE n < 600000",
                 Map.of());
         send(2, 300_000, number -> key((int) (number * 7919L % 600_000)));
@@ -122,10 +122,11 @@ class MemorySystemTest {
 
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "POSTGRESQL"})
+    @Needs(databaseArgument = true)
     void rowsOfOneMegabyte(Database.Kind kind) throws Exception {
         String text = kind == Database.Kind.MYSQL ? "MEDIUMTEXT" : "TEXT";
         start(
-                kind,
+                Servers.newDatabase(kind),
                 "CREATE TABLE t (id INT PRIMARY KEY, v " + text
                         + ");\nINSERT INTO t SELECT n, REPEAT('x', 1048576) FROM number WHERE n < 150",
                 Map.of());
@@ -136,9 +137,10 @@ class MemorySystemTest {
 
     @Test
     @Soak
+    @Needs(Software.MYSQL)
     void wideStreamRecordsOnTopOfAFullCache() throws Exception {
         start(
-                Database.Kind.MYSQL,
+                Servers.newDatabase(Database.Kind.MYSQL),
                 "CREATE TABLE t (id INT PRIMARY KEY, v TEXT);\nINSERT INTO t SELECT n, REPEAT('x', 10000) FROM number WHERE n < 6000",
                 Map.of());
         proxy.roundTrip(Duration.ofMillis(100));
@@ -151,15 +153,17 @@ class MemorySystemTest {
 
     @Test
     @Soak
+    @Needs(Software.MYSQL)
     void millionsOfAbsentKeys() throws Exception {
-        start(Database.Kind.MYSQL, "CREATE TABLE t (id INT PRIMARY KEY, v INT)", Map.of());
+        start(Servers.newDatabase(Database.Kind.MYSQL), "CREATE TABLE t (id INT PRIMARY KEY, v INT)", Map.of());
         send(2, 1_000_000, MemorySystemTest::key);
         assertPeakIsWithinBudget("Absent keys", 0.5, 2_000_000);
     }
 
     @Test
+    @Needs(Software.MYSQL)
     void oneKeyWithVeryManyRowsAndOneWithTooMany() throws Exception {
-        start(Database.Kind.MYSQL, """
+        start(Servers.newDatabase(Database.Kind.MYSQL), """
             CREATE TABLE t (id INT, line INT, v CHAR(20), PRIMARY KEY (id, line));
             INSERT INTO t SELECT 1, n, 'twenty characters...' FROM number WHERE n < 45000;
             INSERT INTO t SELECT 2, n, 'twenty characters...' FROM number WHERE n < 500000""", Map.of("t.rows", "ALL"));
@@ -181,7 +185,7 @@ class MemorySystemTest {
 
     @Test
     void aBudgetThatTheHeapCannotHoldIsInvalid() throws Exception {
-        start(Database.Kind.MYSQL, "CREATE TABLE t (id INT PRIMARY KEY)", Map.of());
+        start(Servers.database(Servers.anyDatabase()), "CREATE TABLE t (id INT PRIMARY KEY)", Map.of());
         join.stop();
         join.set(Map.of("Memory Budget", "900 MB"));
         Eventually.holds(

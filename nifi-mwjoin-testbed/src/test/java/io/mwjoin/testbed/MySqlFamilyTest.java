@@ -13,6 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class MySqlFamilyTest {
 
     @ParameterizedTest
+    @Needs(databaseArgument = true)
     @CsvSource({
         "MYSQL, mysql, ''",
         "MYSQL, mysql, useServerPrepStmts=true&useCursorFetch=true&zeroDateTimeBehavior=ROUND&connectionTimeZone=Asia/Tokyo",

@@ -16,6 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Runs a suite once on each database, with an empty one for each test. */
 @ParameterizedClass
 @EnumSource(Kind.class)
+@Needs(databaseArgument = true)
 abstract class OnEveryDatabase {
     @Parameter
     Kind kind;

@@ -31,11 +31,12 @@ class OutageSystemTest {
     }
 
     @ParameterizedTest
+    @Needs(databaseArgument = true)
     @EnumSource(names = {"MYSQL", "POSTGRESQL"})
     void theDatabaseIsKilledAndRestarted(Product product) throws Exception {
         try (DatabaseServer server = Servers.start(product)) {
             survives(
-                    Warehouse.create(server),
+                    Warehouse.createIn(server.newDatabase()),
                     proxy -> {
                         server.kill();
                         proxy.cutConnections();
@@ -46,12 +47,14 @@ class OutageSystemTest {
     }
 
     @ParameterizedTest
+    @Needs(databaseArgument = true)
     @EnumSource
     void aConnectionIsCut(Product product) throws Exception {
         survives(Warehouse.shared(product), TcpProxy::cutConnections, Duration.ZERO, () -> {});
     }
 
     @ParameterizedTest
+    @Needs(databaseArgument = true)
     @EnumSource
     void theNetworkGoesSilent(Product product) throws Exception {
         survives(Warehouse.shared(product), TcpProxy::silence, Duration.ofSeconds(4), () -> {});
@@ -83,6 +86,7 @@ class OutageSystemTest {
     }
 
     @Test
+    @Needs(Software.MYSQL)
     void aPoolOfOneServesFourTasksAndThreeTablesAndOutlastsAnotherUser() throws Exception {
         try (FolderFlow flow = Warehouse.flow(Servers.nifi().client(), Warehouse.shared(Product.MYSQL))) {
             flow.group.configureService(flow.pool, Map.of("Max Total Connections", "1"));

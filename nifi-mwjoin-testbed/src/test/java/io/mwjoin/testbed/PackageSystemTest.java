@@ -31,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What a user gets who clones the project and builds it. */
+@Needs(Software.GIT)
 class PackageSystemTest {
     @TempDir
     static Path folder;
@@ -123,7 +124,7 @@ class PackageSystemTest {
     void loadsIntoARunningNifiAndJoins() throws Exception {
         assertThat(fresh.awaitProcessor("GetFile").offers("io.mwjoin")).isFalse();
         fresh.install(nar);
-        Database database = Servers.newDatabase(Database.Kind.MYSQL).sql(Template.STAR_JOIN.tables());
+        Database database = Servers.database(Servers.anyDatabase()).sql(Template.STAR_JOIN.tables());
         TemplateRun run = new TemplateRun(
                 fresh.awaitReady().client(),
                 Template.STAR_JOIN,

@@ -1,66 +1,80 @@
 package io.mwjoin.testbed;
 
-import static org.junit.jupiter.api.Assumptions.abort;
-
 import io.mwjoin.harness.Database;
 import io.mwjoin.testbed.database.DatabaseServer;
+import io.mwjoin.testbed.database.EmbeddedServer;
 import io.mwjoin.testbed.database.JdbcAddress;
 import io.mwjoin.testbed.database.Product;
 import io.mwjoin.testbed.nifi.NifiServer;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 
 /** Servers that the tests share. Each starts at its first use, and ends with the JVM. */
 final class Servers {
+    private static final int BUFFER_MEGABYTES = 256;
     private static final Map<Product, DatabaseServer> DATABASES = new EnumMap<>(Product.class);
+    private static final Map<Database, JdbcAddress> ADDRESSES = new HashMap<>();
+    private static EmbeddedServer embedded;
     private static NifiServer nifi;
 
     private Servers() {}
 
-    /** Skips the test where a program is missing, except in CI. */
-    static void require(boolean found, String howToInstall) {
-        if (!found && Boolean.parseBoolean(System.getenv("CI"))) {
-            throw new AssertionError(howToInstall);
-        }
-        if (!found) {
-            System.err.println("SKIPPED: " + howToInstall);
-            abort(howToInstall);
-        }
-    }
-
     /** A server of the test's own, which it may kill. */
     static DatabaseServer start(Product product) throws Exception {
-        require(product.find().isPresent(), product.howToInstall());
-        return DatabaseServer.start(product, 256);
+        NeedsCondition.checkDeclared(Software.of(product));
+        return DatabaseServer.start(product, BUFFER_MEGABYTES);
     }
 
-    static synchronized DatabaseServer shared(Product product) throws Exception {
+    static DatabaseServer shared(Product product) throws Exception {
+        NeedsCondition.checkDeclared(Software.of(product));
+        return running(product);
+    }
+
+    private static synchronized DatabaseServer running(Product product) throws Exception {
         if (!DATABASES.containsKey(product)) {
-            DATABASES.put(product, start(product));
+            DATABASES.put(product, DatabaseServer.start(product, BUFFER_MEGABYTES));
         }
         return DATABASES.get(product);
     }
 
     static Database newDatabase(Database.Kind kind) throws Exception {
-        return kind == Database.Kind.H2 ? Database.embedded() : newDatabase(shared(Product.valueOf(kind.name())), kind);
+        return kind == Database.Kind.H2
+                ? Database.embedded()
+                : database(shared(Product.valueOf(kind.name())).newDatabase());
     }
 
-    static Database newDatabase(DatabaseServer server, Database.Kind kind) throws Exception {
-        JdbcAddress address = server.newDatabase();
-        return new Database(kind, address.url(), address.user());
+    /** An empty database that NiFi can reach: on MySQL, or on the embedded server where MySQL is missing. */
+    static JdbcAddress anyDatabase() throws Exception {
+        return anyDatabase(Product.MYSQL);
     }
 
-    static Database database(JdbcAddress address) {
+    static synchronized JdbcAddress anyDatabase(Product preferred) throws Exception {
+        if (Software.of(preferred).isInstalled()) {
+            return running(preferred).newDatabase();
+        }
+        if (embedded == null) {
+            embedded = new EmbeddedServer();
+            // bin/summary.awk repeats this line.
+            System.out.println("Tests that take any database ran on the embedded H2 where their server was missing.");
+        }
+        return embedded.newDatabase();
+    }
+
+    /** The same database, with the harness's ways to run SQL. */
+    static synchronized Database database(JdbcAddress address) {
         Database.Kind kind = Arrays.stream(Database.Kind.values())
                 .filter(each -> each.driver.equals(address.driver()))
                 .findFirst()
-                .orElseThrow();
-        return new Database(kind, address.url(), address.user());
+                .orElse(Database.Kind.H2);
+        Database database = new Database(kind, address.url(), address.user());
+        ADDRESSES.put(database, address);
+        return database;
     }
 
-    static JdbcAddress address(Database database) {
-        return new JdbcAddress(database.url(), database.kind().driver, database.user());
+    static synchronized JdbcAddress address(Database database) {
+        return ADDRESSES.get(database);
     }
 
     static synchronized NifiServer nifi() throws Exception {

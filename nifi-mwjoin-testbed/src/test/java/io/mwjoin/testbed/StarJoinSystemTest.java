@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The NAR in a real NiFi, against MySQL's own JOIN. */
+/** The NAR in a real NiFi, against the database's own JOIN. */
 class StarJoinSystemTest {
     private static final int KEYS = 3_000;
     private static final int FILES = 24;
@@ -40,12 +40,12 @@ class StarJoinSystemTest {
     void equalsTheDatabasesOwnJoin(Strategy strategy, FetchMethod method, int tables, int tasks, String budget)
             throws Exception {
         Random random = new Random(tables * 31L + tasks);
-        Database mysql = Servers.newDatabase(Database.Kind.MYSQL);
+        Database database = Servers.database(Servers.anyDatabase());
         Map<String, String> properties = new HashMap<>(
                 Map.of("Join Strategy", strategy.name(), "Fetch Method", method.name(), "Memory Budget", budget));
         StringBuilder joins = new StringBuilder();
         for (int table = 0; table < tables; table++) {
-            createTable(mysql, table, random);
+            createTable(database, table, random);
             String type = table == 1 ? "LEFT" : "INNER";
             properties.putAll(Map.of("t" + table, "/k" + table, "t" + table + ".join", type));
             joins.append(" %s JOIN t%d ON t%2$d.id = k%2$d".formatted(type, table));
@@ -57,7 +57,7 @@ class StarJoinSystemTest {
                                         .mapToObj(table -> key(table, (int) (Math.pow(random.nextDouble(), 3) * KEYS))))
                         .toList())
                 .toList();
-        mysql.sql(
+        database.sql(
                 "CREATE TABLE sale (seq INT, k0 INT, k1 INT, k2 VARCHAR(9), k3 INT, k4 INT);\nINSERT INTO sale VALUES "
                         + sales.stream()
                                 .map(sale -> "(%d, %d, %d, '%s', %d, %d)".formatted(sale.toArray()))
@@ -65,15 +65,15 @@ class StarJoinSystemTest {
         String values = IntStream.range(0, tables)
                 .mapToObj(table -> ", t" + table + ".v")
                 .collect(Collectors.joining());
-        List<List<String>> expected = mysql.query("SELECT seq" + values + " FROM sale" + joins + " ORDER BY seq");
-        List<String> rest = mysql
+        List<List<String>> expected = database.query("SELECT seq" + values + " FROM sale" + joins + " ORDER BY seq");
+        List<String> rest = database
                 .query("SELECT seq FROM sale WHERE seq NOT IN (SELECT seq FROM sale" + joins + ") ORDER BY seq")
                 .stream()
                 .map(List::getFirst)
                 .toList();
 
         FolderFlow flow = new FolderFlow(
-                Servers.nifi().client(), strategy + " " + method, Servers.address(mysql), Format.JSON, Format.JSON);
+                Servers.nifi().client(), strategy + " " + method, Servers.address(database), Format.JSON, Format.JSON);
         flow.join(properties).tasks(tasks);
         for (int file = 0; file < FILES; file++) {
             flow.send(
@@ -107,11 +107,12 @@ class StarJoinSystemTest {
         return table == 2 ? "key" + number : number;
     }
 
-    private static void createTable(Database mysql, int table, Random random) {
-        mysql.sql("CREATE TABLE t%d (id %s PRIMARY KEY, v VARCHAR(30));\nINSERT INTO t%1$d VALUES %3$s"
+    private static void createTable(Database database, int table, Random random) {
+        String text = database.kind() == Database.Kind.H2 ? "VARCHAR_IGNORECASE(9)" : "VARCHAR(9)";
+        database.sql("CREATE TABLE t%d (id %s PRIMARY KEY, v VARCHAR(30));\nINSERT INTO t%1$d VALUES %3$s"
                 .formatted(
                         table,
-                        table == 2 ? "VARCHAR(9)" : "INT",
+                        table == 2 ? text : "INT",
                         IntStream.range(0, KEYS)
                                 .filter(number -> random.nextInt(10) > 0)
                                 .mapToObj(number ->

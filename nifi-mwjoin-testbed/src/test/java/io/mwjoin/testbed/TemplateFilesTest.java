@@ -67,6 +67,7 @@ class TemplateFilesTest {
 
     @ParameterizedTest
     @EnumSource
+    @Needs(databaseArgument = true)
     void hasTablesForEveryDatabase(Database.Kind kind) throws Exception {
         for (Template template : Template.values()) {
             assertThat(Servers.newDatabase(kind).sql(template.tables()).query("SELECT * FROM customer"))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.mwjoin.harness.Database;
 import io.mwjoin.harness.Eventually;
+import io.mwjoin.testbed.database.Product;
 import io.mwjoin.testbed.demo.DatabaseParameters;
 import io.mwjoin.testbed.demo.Template;
 import io.mwjoin.testbed.demo.TemplateRun;
@@ -39,15 +40,15 @@ class TemplatesSystemTest {
     private Database database;
     private TemplateRun run;
 
-    private void start(Template template, Database.Kind kind) throws Exception {
-        database = Servers.newDatabase(kind).sql(template.tables());
+    private void start(Template template, Product preferred) throws Exception {
+        database = Servers.database(Servers.anyDatabase(preferred)).sql(template.tables());
         run = new TemplateRun(
                 Servers.nifi().client(), template, DatabaseParameters.of(Servers.address(database)), folder);
         run.flow.start();
     }
 
-    private void run(Template template, Database.Kind kind) throws Exception {
-        start(template, kind);
+    private void run(Template template, Product preferred) throws Exception {
+        start(template, preferred);
         run.send(template.samples());
         run.awaitQuiet("wait", "window");
     }
@@ -75,7 +76,7 @@ class TemplatesSystemTest {
 
     @Test
     void starJoinShowsLiveFiguresWithoutChangingTheFlow() throws Exception {
-        start(Template.STAR_JOIN, Database.Kind.MYSQL);
+        start(Template.STAR_JOIN, Product.MYSQL);
         FlowProcessor join = run.join();
         JsonNode revision = join.entity().get("revision");
         JsonNode exported = run.flow.client().get(run.flow.path() + "/download");
@@ -108,7 +109,7 @@ class TemplatesSystemTest {
 
     @Test
     void theStrategiesAgree() throws Exception {
-        run(Template.STRATEGIES, Database.Kind.MARIADB);
+        run(Template.STRATEGIES, Product.MARIADB);
 
         assertThat(run.flow.processors(FolderFlow.JOIN))
                 .extracting(join -> join.entity()
@@ -123,7 +124,7 @@ class TemplatesSystemTest {
 
     @Test
     void theSnowflakeFollowsTheVersionThatWasValid() throws Exception {
-        run(Template.SNOWFLAKE, Database.Kind.POSTGRESQL);
+        run(Template.SNOWFLAKE, Product.POSTGRESQL);
 
         assertThat(Flows.rows(
                         run.output("success"), List.of("/sale_id", "/customer/name", "/region/name", "/country/name")))
@@ -136,7 +137,7 @@ class TemplatesSystemTest {
 
     @Test
     void theWarehouseLoadWaitsForALateRow() throws Exception {
-        run(Template.WAREHOUSE_LOAD, Database.Kind.MYSQL);
+        run(Template.WAREHOUSE_LOAD, Product.MYSQL);
         String facts = "SELECT * FROM fact_sale ORDER BY sale_id";
         assertThat(database.query(facts))
                 .containsExactly(List.of("1", "101", "202", "3", "4.25"), List.of("3", "102", "201", "10", "1.50"));
@@ -150,7 +151,7 @@ class TemplatesSystemTest {
 
     @Test
     void paidOrdersGetTheirCustomer() throws Exception {
-        run(Template.WINDOW_JOIN, Database.Kind.POSTGRESQL);
+        run(Template.WINDOW_JOIN, Product.POSTGRESQL);
 
         assertThat(lines("success"))
                 .containsExactlyInAnyOrder(
@@ -167,7 +168,7 @@ class TemplatesSystemTest {
 
     @Test
     void eachCustomersSalesShareAPartition() throws Exception {
-        run(Template.PARTITIONED, Database.Kind.MYSQL);
+        run(Template.PARTITIONED, Product.MYSQL);
 
         assertThat(lines("success")).containsExactlyInAnyOrderElementsOf(SALES);
         // The MD5 of "1" starts with a c, and so does that of "2"; their second digits are 4 and 8.

@@ -36,6 +36,7 @@ class TpchSystemTest {
 
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "POSTGRESQL"})
+    @Needs(databaseArgument = true)
     void equalsTheSqlJoin(Database.Kind kind) throws Exception {
         Database database = Servers.newDatabase(kind);
         List<String> columns = new ArrayList<>(List.of("l_orderkey", "l_linenumber"));

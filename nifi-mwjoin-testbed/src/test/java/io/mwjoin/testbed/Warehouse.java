@@ -14,7 +14,6 @@ import io.mwjoin.testbed.workload.ZipfKeys;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,20 +24,29 @@ final class Warehouse {
             new PaperTable("customer", 20_000), new PaperTable("product", 20_000), new PaperTable("store", 20_000));
     static final int RECORDS_PER_FILE = 500;
 
-    private static final Map<Product, JdbcAddress> SHARED = new EnumMap<>(Product.class);
+    private static final Map<DatabaseServer, JdbcAddress> SHARED = new HashMap<>();
+    private static JdbcAddress onAnyServer;
 
     private Warehouse() {}
 
     /** Not to be changed. */
-    static synchronized JdbcAddress shared(Product product) throws Exception {
-        if (!SHARED.containsKey(product)) {
-            SHARED.put(product, create(Servers.shared(product)));
+    static synchronized JdbcAddress shared() throws Exception {
+        if (onAnyServer == null) {
+            onAnyServer = createIn(Servers.anyDatabase());
         }
-        return SHARED.get(product);
+        return onAnyServer;
     }
 
-    static JdbcAddress create(DatabaseServer server) throws SQLException {
-        JdbcAddress database = server.newDatabase();
+    /** Not to be changed. */
+    static synchronized JdbcAddress shared(Product product) throws Exception {
+        DatabaseServer server = Servers.shared(product);
+        if (!SHARED.containsKey(server)) {
+            SHARED.put(server, createIn(server.newDatabase()));
+        }
+        return SHARED.get(server);
+    }
+
+    static JdbcAddress createIn(JdbcAddress database) throws SQLException {
         try (Connection connection = database.connect()) {
             for (PaperTable table : TABLES) {
                 table.create(connection);

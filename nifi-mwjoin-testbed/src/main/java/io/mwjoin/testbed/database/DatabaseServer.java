@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -58,10 +57,7 @@ public final class DatabaseServer implements AutoCloseable {
 
     public JdbcAddress newDatabase() throws SQLException {
         String name = "db" + databases.incrementAndGet();
-        try (Connection connection = address(product.systemDatabase).connect();
-                Statement statement = connection.createStatement()) {
-            statement.execute("CREATE DATABASE " + name);
-        }
+        address(product.systemDatabase).execute("CREATE DATABASE " + name);
         return address(name);
     }
 

@@ -24,10 +24,12 @@ public enum Product {
 
     public final String driver;
     public final String user;
+    /** A command that installs it. */
+    public final String installation;
+
     final String scheme;
     final String systemDatabase;
     private final String program;
-    private final String installation;
 
     Product(String program, String scheme, String driver, String user, String systemDatabase, String installation) {
         this.program = program;
@@ -38,36 +40,50 @@ public enum Product {
         this.installation = installation;
     }
 
-    public String howToInstall() {
+    String howToInstall() {
         return "%s was not found. Put it on the PATH, or run: %s".formatted(program, installation);
     }
 
+    /** The server program, where the program that prepares its folder is installed too. */
     public Optional<Path> find() throws IOException {
+        Path system = Path.of(System.getProperty("mwjoin.system.prefix", "/usr"));
         List<Path> folders = new ArrayList<>(Machine.searchPath());
         folders.add(Path.of(System.getProperty("user.home"), ".cache/nifi-mwjoin/mysql/bin"));
-        folders.add(Path.of("/usr/sbin"));
-        Folders.list(Path.of("/usr/lib/postgresql")).reversed().forEach(version -> folders.add(version.resolve("bin")));
+        folders.add(system.resolve("sbin"));
+        Folders.list(system.resolve("lib/postgresql"))
+                .reversed()
+                .forEach(version -> folders.add(version.resolve("bin")));
         for (Path folder : folders) {
             Path candidate = folder.resolve(program);
-            // MariaDB installs a link called mysqld.
-            if (Files.isExecutable(candidate) && candidate.toRealPath().endsWith(program)) {
-                return Optional.of(candidate.toRealPath());
+            if (Files.isExecutable(candidate)) {
+                Path server = candidate.toRealPath();
+                // MariaDB installs a link called mysqld.
+                if (server.endsWith(program) && Files.isExecutable(initializer(server))) {
+                    return Optional.of(server);
+                }
             }
         }
         return Optional.empty();
     }
 
+    private Path initializer(Path server) {
+        return switch (this) {
+            case MYSQL -> server;
+            case MARIADB -> server.resolve("../../bin/mariadb-install-db").normalize();
+            case POSTGRESQL -> server.resolveSibling("initdb");
+        };
+    }
+
     void initialize(Path server, Path folder) throws IOException, InterruptedException {
         String data = folder.resolve("data").toString();
+        String initializer = initializer(server).toString();
         List<String> command =
                 switch (this) {
                     case MYSQL ->
-                        asCurrentUser(server.toString(), "--no-defaults", "--initialize-insecure", "--datadir=" + data);
+                        asCurrentUser(initializer, "--no-defaults", "--initialize-insecure", "--datadir=" + data);
                     case MARIADB ->
                         asCurrentUser(
-                                server.resolve("../../bin/mariadb-install-db")
-                                        .normalize()
-                                        .toString(),
+                                initializer,
                                 "--no-defaults",
                                 "--auth-root-authentication-method=normal",
                                 "--skip-test-db",
@@ -81,7 +97,7 @@ public enum Product {
                                             .lookupPrincipalByName("nobody"));
                         }
                         yield unprivileged(
-                                server.resolveSibling("initdb").toString(),
+                                initializer,
                                 "-D",
                                 data,
                                 "-U",

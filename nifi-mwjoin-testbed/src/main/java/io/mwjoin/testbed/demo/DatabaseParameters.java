@@ -1,7 +1,6 @@
 package io.mwjoin.testbed.demo;
 
 import io.mwjoin.testbed.database.JdbcAddress;
-import io.mwjoin.testbed.system.Project;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -9,11 +8,7 @@ import java.util.Map;
 public record DatabaseParameters(String url, String driver, String driverLocation, String user, String password) {
     public static DatabaseParameters of(JdbcAddress database) {
         return new DatabaseParameters(
-                database.url(),
-                database.driver(),
-                Project.jarOf(database.driver()).toString(),
-                database.user(),
-                "");
+                database.url(), database.driver(), database.driverLocation(), database.user(), "");
     }
 
     Map<String, String> byName() {

@@ -1,5 +1,7 @@
 package io.mwjoin.testbed.demo;
 
+import io.mwjoin.testbed.database.EmbeddedServer;
+import io.mwjoin.testbed.database.JdbcAddress;
 import io.mwjoin.testbed.nifi.NifiServer;
 import io.mwjoin.testbed.system.Folders;
 import io.mwjoin.testbed.system.Project;
@@ -95,10 +97,11 @@ public final class Demo implements Callable<Integer> {
     private void runOnSampleData() throws Exception {
         Path folder = Folders.scratch("demo");
         try (NifiServer nifi = launchNifi();
-                DemoDatabase database = new DemoDatabase()) {
+                EmbeddedServer server = new EmbeddedServer()) {
+            JdbcAddress database = server.newDatabase();
             database.execute(template.tables());
             DemoShop shop = template == Template.STAR_JOIN ? new DemoShop(database) : null;
-            TemplateRun run = importInto(nifi, database.parameters(folder), folder);
+            TemplateRun run = importInto(nifi, DatabaseParameters.of(database), folder);
             Display display = new Display(run);
             run.flow.start();
             if (shop != null) {
@@ -111,20 +114,20 @@ public final class Demo implements Callable<Integer> {
         }
     }
 
-    private void sendSamples(TemplateRun run, DemoDatabase database) throws Exception {
+    private void sendSamples(TemplateRun run, JdbcAddress database) throws Exception {
         for (Path sample : template.samples()) {
             Display.file("In: " + sample.getFileName(), sample);
         }
         run.send(template.samples());
         run.awaitQuiet("wait", "window");
         if (template == Template.WAREHOUSE_LOAD) {
-            Display.query(database.connection, FACTS);
+            Display.query(database, FACTS);
             System.out.printf(
                     "%nOne sale waits for its customer, who comes now:%n%s",
                     template.lateRow().indent(2));
             database.execute(template.lateRow());
             run.awaitQuiet();
-            Display.query(database.connection, FACTS);
+            Display.query(database, FACTS);
         }
     }
 

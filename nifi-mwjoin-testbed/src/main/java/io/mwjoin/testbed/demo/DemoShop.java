@@ -1,6 +1,7 @@
 package io.mwjoin.testbed.demo;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.mwjoin.testbed.database.JdbcAddress;
 import io.mwjoin.testbed.nifi.NifiClient;
 import io.mwjoin.testbed.workload.ZipfKeys;
 import java.io.IOException;
@@ -29,7 +30,7 @@ final class DemoShop {
     private final List<Map<String, Object>> sales = new ArrayList<>();
     private final List<String> joined = new ArrayList<>();
 
-    DemoShop(DemoDatabase database) throws SQLException {
+    DemoShop(JdbcAddress database) throws SQLException {
         database.execute("""
                     INSERT INTO customer SELECT n, 'Customer ' || n, ARRAY['Oslo', 'Rome', 'Lima', 'Pune', 'Kobe'][MOD(n, 5) + 1]
                       FROM SYSTEM_RANGE(3, %d) r(n);
@@ -37,7 +38,7 @@ final class DemoShop {
                     INSERT INTO store SELECT 'S' || n, ARRAY['North', 'South', 'East', 'West'][MOD(n, 4) + 1]
                       FROM SYSTEM_RANGE(3, %d) r(n)""".formatted(CUSTOMERS, PRODUCTS, STORES));
         generateSales();
-        joinInTheDatabase(database.connection);
+        joinInTheDatabase(database);
     }
 
     private void generateSales() {
@@ -54,8 +55,9 @@ final class DemoShop {
         }
     }
 
-    private void joinInTheDatabase(Connection connection) throws SQLException {
-        try (PreparedStatement join = connection.prepareStatement("""
+    private void joinInTheDatabase(JdbcAddress database) throws SQLException {
+        try (Connection connection = database.connect();
+                PreparedStatement join = connection.prepareStatement("""
                 SELECT sale_id, name, city, title, price, region
                 FROM UNNEST(CAST(? AS INT ARRAY), CAST(? AS INT ARRAY), CAST(? AS INT ARRAY), CAST(? AS VARCHAR ARRAY))
                   s(sale_id, customer_id, product_id, store_code)

@@ -1,5 +1,6 @@
 package io.mwjoin.testbed.demo;
 
+import io.mwjoin.testbed.database.JdbcAddress;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringWriter;
@@ -70,9 +71,10 @@ final class Display {
         }
     }
 
-    static void query(Connection connection, String sql) throws SQLException {
+    static void query(JdbcAddress database, String sql) throws SQLException {
         System.out.printf("%n%s%n", sql);
-        try (Statement statement = connection.createStatement();
+        try (Connection connection = database.connect();
+                Statement statement = connection.createStatement();
                 ResultSet rows = statement.executeQuery(sql)) {
             StringWriter text = new StringWriter();
             Csv csv = new Csv();
