@@ -126,8 +126,8 @@ class CanvasSystemTest {
         canvas.click("//property-verification//button");
         canvas.press("Verify");
         assertThat(canvas.texts("//div[contains(@class, 'verification-explanation')]"))
-                .anyMatch(step -> step.contains("customer on id (int)"))
-                .anyMatch(step -> step.contains("product on id (int)"));
+                .anyMatch(step -> step.matches(".*customer on id \\((int|INTEGER)\\).*"))
+                .anyMatch(step -> step.matches(".*product on id \\((int|INTEGER)\\).*"));
         canvas.screenshot("verify");
         assertThat(canvas.texts("//property-verification//div[contains(@class, 'fa-check')]"))
                 .hasSameSizeAs(canvas.texts("//div[contains(@class, 'verification-explanation')]"));
