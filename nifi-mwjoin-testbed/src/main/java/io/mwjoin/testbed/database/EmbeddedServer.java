@@ -4,13 +4,11 @@ import io.mwjoin.testbed.system.Folders;
 import io.mwjoin.testbed.system.Machine;
 import io.mwjoin.testbed.system.Project;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.UUID;
-import java.util.jar.JarEntry;
-import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 import org.h2.tools.Server;
 
 /** H2 databases in this JVM's memory, which NiFi reaches on loopback. It needs nothing installed. */
@@ -21,21 +19,15 @@ public final class EmbeddedServer implements AutoCloseable {
     private final String driverLocation;
 
     public EmbeddedServer() throws IOException, SQLException {
-        driverLocation = packDriver() + "," + Project.jarOf("org.h2.Driver");
+        Path driver = Project.pack(
+                EmbeddedDriver.class,
+                new Manifest(),
+                Folders.scratch("embedded").resolve("driver.jar"));
+        driverLocation = driver + "," + Project.jarOf("org.h2.Driver");
         // H2 reads this once, and would otherwise listen on every address.
         System.setProperty("h2.bindAddress", Machine.LOOPBACK);
         server = Server.createTcpServer("-tcpPort", Integer.toString(Machine.freePort()), "-tcpDaemon")
                 .start();
-    }
-
-    private static Path packDriver() throws IOException {
-        Path driver = Folders.scratch("embedded").resolve("driver.jar");
-        String entry = EmbeddedDriver.class.getName().replace('.', '/') + ".class";
-        try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(driver))) {
-            jar.putNextEntry(new JarEntry(entry));
-            Files.copy(Project.jarOf(EmbeddedDriver.class.getName()).resolve(entry), jar);
-        }
-        return driver;
     }
 
     /** SQL in H2 can run code, so the name cannot be guessed, and a client cannot create a database of its own. */

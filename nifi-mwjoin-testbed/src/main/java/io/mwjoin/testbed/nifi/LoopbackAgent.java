@@ -4,11 +4,9 @@ import io.mwjoin.testbed.system.Project;
 import java.io.IOException;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.ProtectionDomain;
 import java.util.jar.Attributes;
-import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
@@ -37,11 +35,8 @@ public final class LoopbackAgent implements ClassFileTransformer {
         attributes.putValue("Premain-Class", LoopbackAgent.class.getName());
         attributes.put(
                 Attributes.Name.CLASS_PATH,
-                Project.jarOf(LoopbackAgent.class.getName()).toUri() + " "
-                        + Project.jarOf(ClassReader.class.getName()).toUri());
-        Path jar = folder.resolve("loopback-agent.jar");
-        new JarOutputStream(Files.newOutputStream(jar), manifest).close();
-        return "-javaagent:" + jar;
+                Project.jarOf(ClassReader.class.getName()).toUri().toString());
+        return "-javaagent:" + Project.pack(LoopbackAgent.class, manifest, folder.resolve("loopback-agent.jar"));
     }
 
     @Override

@@ -2,9 +2,13 @@ package io.mwjoin.testbed.system;
 
 import java.io.IOException;
 import java.net.URISyntaxException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 
 /** Where the build has put things. */
 public final class Project {
@@ -23,6 +27,19 @@ public final class Project {
             throw new IOException("Expected one NAR, but found " + nars + ". Run: mvn clean");
         }
         return nars.getFirst();
+    }
+
+    /** Writes a jar with one of the testbed's classes and its inner classes, for a NiFi that must not see the others. */
+    public static Path pack(Class<?> type, Manifest manifest, Path jar) throws IOException {
+        Path classes = jarOf(type.getName());
+        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar), manifest)) {
+            for (Class<?> member : type.getNestMembers()) {
+                String entry = member.getName().replace('.', '/') + ".class";
+                out.putNextEntry(new JarEntry(entry));
+                Files.copy(classes.resolve(entry), out);
+            }
+        }
+        return jar;
     }
 
     /** The jar or folder on our own class path that holds a class, such as a JDBC driver. */
