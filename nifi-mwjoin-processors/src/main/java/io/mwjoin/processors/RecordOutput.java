@@ -27,12 +27,14 @@ final class RecordOutput {
     private final ProcessSession session;
     private final ComponentLog log;
     private final WriteBehind stream;
+    private final Opener opener;
     private FlowFile child;
     private @Nullable RecordSetWriter writer;
     private int count;
     private boolean closed;
 
-    private RecordOutput(OutputOpener origin) {
+    private RecordOutput(OutputOpener origin, Opener opener) {
+        this.opener = opener;
         this.session = origin.session();
         this.log = origin.log();
         this.child = origin.parent() == null ? session.create() : session.create(origin.parent());
@@ -41,7 +43,7 @@ final class RecordOutput {
 
     /** Leaves nothing behind if it fails. */
     static RecordOutput open(OutputOpener origin, Opener opener) throws IOException, SchemaNotFoundException {
-        RecordOutput output = new RecordOutput(origin);
+        RecordOutput output = new RecordOutput(origin, opener);
         try {
             output.writer = opener.open(output.stream);
             output.writer.beginRecordSet();
@@ -50,6 +52,13 @@ final class RecordOutput {
             output.discard();
             throw e;
         }
+    }
+
+    /** A writer like this output's own, which writes to nowhere. */
+    RecordSetWriter openSpare() throws IOException, SchemaNotFoundException {
+        RecordSetWriter spare = opener.open(OutputStream.nullOutputStream());
+        spare.beginRecordSet();
+        return spare;
     }
 
     String mimeType() {

@@ -5,29 +5,28 @@ import io.mwjoin.window.Side;
 import java.util.List;
 import java.util.Objects;
 import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.Relationship;
 import org.jspecify.annotations.Nullable;
 
 /** One side's records for one trigger, FlowFile after FlowFile. */
 final class SideFeed {
     /** A side's next record, without the record. */
-    record Head(long flowFileId, long time, long bytes) {
-        boolean isBefore(Head other) {
-            return time < other.time || (time == other.time && flowFileId < other.flowFileId);
-        }
-    }
+    record Head(long flowFileId, long time, long bytes) {}
 
     final Side side;
     long taken;
 
     private final WindowTrigger trigger;
     private final WindowInbox inbox;
+    private final FlushMarker marker;
     private final List<FlowFile> unopened;
     private final List<FlowFile> joined;
     private @Nullable WindowInput input;
     private @Nullable Head head;
 
     /** Each FlowFile that has a part in the join is added to {@code joined}. */
-    SideFeed(Side side, WindowTrigger trigger, WindowInbox inbox, List<FlowFile> joined) {
+    SideFeed(Side side, WindowTrigger trigger, WindowInbox inbox, FlushMarker marker, List<FlowFile> joined) {
+        this.marker = marker;
         this.side = side;
         this.trigger = trigger;
         this.inbox = inbox;
@@ -68,7 +67,7 @@ final class SideFeed {
             if (next != null) {
                 return next;
             }
-            finishInput(false);
+            finishInput(Relationship.SELF);
             if (unopened.isEmpty()) {
                 return null;
             }
@@ -82,20 +81,26 @@ final class SideFeed {
         return input == null ? 0 : input.nanosSkipping();
     }
 
+    /** FlowFiles that are empty or bad do not count. */
+    boolean hasRecordsWaiting() {
+        return head() != null || isCutShort();
+    }
+
     /** Whether more FlowFiles are queued than this trigger has. */
     boolean isCutShort() {
         return inbox.isCutShort(side);
     }
 
-    void finish(boolean restOnLoop) {
+    /** An input with records left goes to {@code queue}. */
+    void finish(Relationship queue) {
         if (head != null) {
             trigger.windows().stalled.put(side, head);
         }
-        finishInput(restOnLoop);
+        finishInput(queue);
     }
 
-    private void finishInput(boolean restOnLoop) {
-        if (input != null && input.finish(restOnLoop)) {
+    private void finishInput(Relationship queue) {
+        if (input != null && input.finish(marker, queue)) {
             joined.add(input.flowFile);
         }
         input = null;

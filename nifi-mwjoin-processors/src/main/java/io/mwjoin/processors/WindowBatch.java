@@ -7,9 +7,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.Relationship;
 
 /** One trigger's work: merges the two sides' records by time into the join, until they run out or it is time to commit. */
 final class WindowBatch {
@@ -22,21 +25,34 @@ final class WindowBatch {
     private final WindowJoin<WindowRecord> join;
     private final SideFeed left;
     private final SideFeed right;
-    private final boolean restOnLoop;
+    private final WindowInbox inbox;
+    private final FlushMarker marker;
+    private final Relationship queue;
     private final List<FlowFile> joined = new ArrayList<>();
+    private boolean exhausted;
+    private boolean flushed;
 
-    /** See {@link WindowInput#finish} for {@code restOnLoop}. */
-    WindowBatch(WindowTrigger trigger, WindowInbox inbox, boolean restOnLoop) {
-        this.restOnLoop = restOnLoop;
+    /** An input that is cut short goes to {@code queue}: back to its own, or to the loop. */
+    WindowBatch(WindowTrigger trigger, WindowInbox inbox, Relationship queue) {
         this.trigger = trigger;
+        this.inbox = inbox;
+        this.queue = queue;
         this.join = trigger.windows().join;
-        this.left = new SideFeed(Side.LEFT, trigger, inbox, joined);
-        this.right = new SideFeed(Side.RIGHT, trigger, inbox, joined);
+        this.marker = new FlushMarker(trigger, inbox);
+        this.left = new SideFeed(Side.LEFT, trigger, inbox, marker, joined);
+        this.right = new SideFeed(Side.RIGHT, trigger, inbox, marker, joined);
     }
 
-    /** Returns the FlowFiles that had a part in it. If this throws, the session has to be rolled back. */
-    List<FlowFile> run() {
+    /**
+     * Gives {@code tick} the sides that have records waiting, at the start and when none are left. Returns the FlowFiles that had a part in the join. If
+     * this throws, the session has to be rolled back.
+     */
+    List<FlowFile> run(Consumer<Set<Side>> tick) {
         try {
+            tick.accept(Stream.of(left, right)
+                    .filter(SideFeed::hasRecordsWaiting)
+                    .map(feed -> feed.side)
+                    .collect(Collectors.toSet()));
             boolean more = step();
             long start = System.nanoTime();
             while (more
@@ -47,13 +63,23 @@ final class WindowBatch {
                                     WORK_FOR_EACH_SKIP * (left.nanosSkipping() + right.nanosSkipping()))) {
                 more = step();
             }
-            left.finish(restOnLoop);
-            right.finish(restOnLoop);
+            left.finish(queue);
+            right.finish(queue);
+            if (exhausted) {
+                tick.accept(Set.of());
+                flushed = marker.flush();
+            } else {
+                marker.postpone(queue);
+            }
             return joined;
         } finally {
             left.release();
             right.release();
         }
+    }
+
+    boolean flushed() {
+        return flushed;
     }
 
     /** The sides that had records, with how many. */
@@ -67,17 +93,22 @@ final class WindowBatch {
     private boolean step() {
         SideFeed.Head leftHead = left.head();
         SideFeed.Head rightHead = right.head();
-        boolean leftFirst = leftHead != null && (rightHead == null || leftHead.isBefore(rightHead));
+        if ((leftHead == null && left.isCutShort()) || (rightHead == null && right.isCutShort())) {
+            return false;
+        }
+        boolean leftFirst = leftHead != null && (rightHead == null || goesFirst(leftHead, rightHead));
         SideFeed.Head first = leftFirst ? leftHead : rightHead;
-        if (first == null || (leftHead == null && left.isCutShort()) || (rightHead == null && right.isCutShort())) {
+        if (first == null) {
+            exhausted = true;
             return false;
         }
         SideFeed feed = leftFirst ? left : right;
-        SideFeed.Head second = leftFirst ? rightHead : leftHead;
-        if (second != null) {
-            join.foresee(feed.side.other(), first.time());
-        }
         WindowJoin.Room room = join.makeRoom(feed.side, first.time(), first.bytes());
+        if (room == WindowJoin.Room.NOT_FOR_THE_LEADER && inbox.hasMarker()) {
+            // The other side has nothing more before the flush.
+            join.stopWaitingFor(feed.side.other());
+            room = join.makeRoom(feed.side, first.time(), first.bytes());
+        }
         if (room == WindowJoin.Room.NONE) {
             reportFull(first);
         }
@@ -87,6 +118,12 @@ final class WindowBatch {
             join.add(arrival);
         }
         return arrival != null;
+    }
+
+    private boolean goesFirst(SideFeed.Head leftHead, SideFeed.Head rightHead) {
+        int order = Long.compare(join.rank(Side.LEFT, leftHead.time()), join.rank(Side.RIGHT, rightHead.time()));
+        order = order != 0 ? order : Long.compare(leftHead.time(), rightHead.time());
+        return order != 0 ? order < 0 : leftHead.flowFileId() < rightHead.flowFileId();
     }
 
     private void reportFull(SideFeed.Head next) {

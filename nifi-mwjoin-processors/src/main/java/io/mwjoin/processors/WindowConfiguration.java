@@ -3,6 +3,7 @@ package io.mwjoin.processors;
 import io.mwjoin.processors.WindowProperties.JoinType;
 import io.mwjoin.processors.WindowProperties.Overload;
 import io.mwjoin.processors.WindowProperties.WindowType;
+import io.mwjoin.record.BadContentException;
 import io.mwjoin.record.KeyPath;
 import io.mwjoin.record.SideFields;
 import io.mwjoin.window.Side;
@@ -10,12 +11,16 @@ import io.mwjoin.window.Structure;
 import io.mwjoin.window.WindowSettings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.PropertyValue;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.serialization.RecordReaderFactory;
 import org.apache.nifi.serialization.RecordSetWriterFactory;
 
@@ -25,6 +30,7 @@ record WindowConfiguration(
         Input right,
         RecordSetWriterFactory writers,
         PropertyValue side,
+        PropertyValue flushWhen,
         WindowSettings engine,
         JoinType joinType,
         ResultLayout layout) {
@@ -38,6 +44,9 @@ record WindowConfiguration(
                 sheds ? context.getProperty(WindowProperties.MAXIMUM_PROBE_RATE).asInteger() : null;
         WindowSettings engine = new WindowSettings(
                 counted,
+                Stream.of(Side.values()).anyMatch(side -> context.getProperty(
+                                WindowProperties.of(side).time())
+                        .isSet()),
                 window(context, WindowProperties.LEFT),
                 window(context, WindowProperties.RIGHT),
                 tolerance.isSet() ? WindowProperties.parseTolerance(tolerance.getValue()) : null,
@@ -51,6 +60,7 @@ record WindowConfiguration(
                 input(context, Side.RIGHT),
                 context.getProperty(WindowProperties.RECORD_WRITER).asControllerService(RecordSetWriterFactory.class),
                 context.getProperty(WindowProperties.STREAM_SIDE),
+                context.getProperty(WindowProperties.FLUSH_WHEN),
                 engine,
                 choice(context, WindowProperties.JOIN_TYPE, JoinType.class),
                 choice(context, WindowProperties.RESULT_LAYOUT, ResultLayout.class));
@@ -88,6 +98,44 @@ record WindowConfiguration(
                             .formatted(rightParts, leftParts)));
         }
         return problems;
+    }
+
+    /** What is valid, but almost certainly not meant. */
+    Optional<String> warning() {
+        boolean leftIsSet = left.paths.time() != null;
+        if (engine.counted() || leftIsSet == (right.paths.time() != null)) {
+            return Optional.empty();
+        }
+        String set =
+                WindowProperties.of(leftIsSet ? Side.LEFT : Side.RIGHT).time().getName();
+        String unset =
+                WindowProperties.of(leftIsSet ? Side.RIGHT : Side.LEFT).time().getName();
+        return Optional.of(
+                "%s is set and %s is not, so one side's event times are compared with the times at which the other's FlowFiles entered NiFi. Records pair only where those happen to be close. Set %2$s too, or remove %1$s."
+                        .formatted(set, unset));
+    }
+
+    /** Refuses with a {@link BadContentException}. */
+    String sideName(FlowFile flowFile) {
+        return evaluate(WindowProperties.STREAM_SIDE, side, flowFile);
+    }
+
+    /** Refuses with a {@link BadContentException}. */
+    boolean flushes(FlowFile flowFile) {
+        return flushWhen.isSet()
+                && Boolean.parseBoolean(evaluate(WindowProperties.FLUSH_WHEN, flushWhen, flowFile)
+                        .strip());
+    }
+
+    private static String evaluate(PropertyDescriptor property, PropertyValue expression, FlowFile flowFile) {
+        try {
+            return Objects.requireNonNullElse(
+                    expression.evaluateAttributeExpressions(flowFile).getValue(), "");
+        } catch (RuntimeException e) {
+            throw new BadContentException(
+                    "%s cannot be evaluated for this FlowFile (%s). Correct the expression, or the attributes that it reads."
+                            .formatted(property.getName(), e.getMessage()));
+        }
     }
 
     Input input(Side side) {

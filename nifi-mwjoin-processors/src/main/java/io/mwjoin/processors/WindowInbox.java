@@ -1,5 +1,6 @@
 package io.mwjoin.processors;
 
+import io.mwjoin.record.BadContentException;
 import io.mwjoin.text.Names;
 import io.mwjoin.window.Side;
 import java.util.ArrayList;
@@ -11,18 +12,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.ProcessSessionFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The queued inputs, by side. They are held in a session of their own, whose rollback puts those that were
  * not used back in their places. In a long queue NiFi would swap them out behind later ones, so then
- * they are held on to the next trigger. */
+ * they are held on to the next trigger.
+ *
+ * <p>A FlowFile for which Flush When is true is a <em>marker</em>. The inbox gives out nothing that was queued after the
+ * first marker.
+ */
 final class WindowInbox {
     private static final int MOST_FLOWFILES_OF_A_SIDE = 5_000;
 
@@ -42,11 +48,18 @@ final class WindowInbox {
     private final Map<Side, List<FlowFile>> bySide =
             Map.of(Side.LEFT, new ArrayList<>(), Side.RIGHT, new ArrayList<>());
 
-    /** With the reason. */
-    final Map<FlowFile, String> sideless = new LinkedHashMap<>();
+    /** Held, but not given out in this trigger. */
+    private final List<FlowFile> deferred = new ArrayList<>();
 
-    /** The ids of the queued {@code window} FlowFiles that are not these windows' own. */
-    final Set<Long> foreignParts = new HashSet<>();
+    private @Nullable QueuePlace markerPlace;
+
+    /** The marker, if it has no side or no content. One that has both is among its side's FlowFiles. */
+    private @Nullable FlowFile bareMarker;
+
+    /** With the reason. */
+    final Map<FlowFile, String> refused = new LinkedHashMap<>();
+
+    private final Set<Long> foreignParts = new HashSet<>();
 
     WindowInbox(ProcessSessionFactory sessions, WindowConfiguration configuration) {
         this.sessions = sessions;
@@ -67,15 +80,22 @@ final class WindowInbox {
     }
 
     void fill(Windows windows) {
-        cutShort.clear();
-        sideless.clear();
+        refused.clear();
         foreignParts.clear();
-        takeAll(holder, flowFile -> {
-            if (windows.isForeign(flowFile)) {
-                foreignParts.add(flowFile.getId());
-            }
-            return flowFile.getAttribute(WindowRoutes.FORMAT) == null && accept(flowFile);
-        });
+        markerPlace = null;
+        QueuePlace known;
+        // A marker can turn up after FlowFiles that it holds back, and which have taken the room of earlier ones.
+        do {
+            known = markerPlace;
+            cutShort.clear();
+            sortHeldAgain();
+            takeAll(holder, flowFile -> {
+                if (windows.isForeign(flowFile)) {
+                    foreignParts.add(flowFile.getId());
+                }
+                return flowFile.getAttribute(WindowRoutes.FORMAT) == null && accept(flowFile);
+            });
+        } while (!Objects.equals(known, markerPlace));
         bySide.forEach((side, flowFiles) -> {
             boolean byEntry = configuration.input(side).paths().time() == null;
             flowFiles.sort(Comparator.comparing((FlowFile flowFile) -> !isBegun(flowFile))
@@ -83,31 +103,69 @@ final class WindowInbox {
         });
     }
 
-    private boolean accept(FlowFile flowFile) {
-        String problem;
-        try {
-            String name = Objects.requireNonNullElse(
-                    configuration.side().evaluateAttributeExpressions(flowFile).getValue(), "");
-            for (Side side : Side.values()) {
-                if (side.label().equalsIgnoreCase(name.strip())) {
-                    if (of(side).size() < MOST_FLOWFILES_OF_A_SIDE || isBegun(flowFile)) {
-                        return of(side).add(flowFile);
-                    }
-                    cutShort.add(side);
-                    return false;
-                }
+    private void sortHeldAgain() {
+        List<FlowFile> held = Stream.of(
+                        of(Side.LEFT).stream(),
+                        of(Side.RIGHT).stream(),
+                        Stream.ofNullable(bareMarker),
+                        deferred.stream())
+                .flatMap(Function.identity())
+                .toList();
+        bySide.values().forEach(List::clear);
+        bareMarker = null;
+        deferred.clear();
+        for (FlowFile flowFile : held) {
+            if (!accept(flowFile)) {
+                deferred.add(flowFile);
             }
-            problem = "gives " + Names.quote(name);
-        } catch (RuntimeException e) {
-            problem = "cannot be evaluated (" + e.getMessage() + ")";
         }
-        return sideless.size() < MOST_FLOWFILES_OF_A_SIDE
-                && sideless.put(
-                                flowFile,
-                                "Stream Side " + problem
-                                        + " for this FlowFile, but has to give left or right. Set the attribute that it reads, by default "
-                                        + WindowRoutes.SIDE + ".")
-                        == null;
+    }
+
+    private boolean accept(FlowFile flowFile) {
+        if (isHeldBack(flowFile)) {
+            return false;
+        }
+        try {
+            boolean marker = flowFile.getAttribute(WindowRoutes.FLUSH_PLACE) != null || configuration.flushes(flowFile);
+            String name = configuration.sideName(flowFile);
+            Side side = Side.named(name);
+            if (marker) {
+                markerPlace = QueuePlace.of(flowFile);
+            }
+            if (marker && (side == null || flowFile.getSize() == 0)) {
+                Stream.ofNullable(bareMarker).forEach(deferred::add);
+                bareMarker = flowFile;
+                return true;
+            }
+            return side == null ? refuse(flowFile, noSide("gives " + Names.quote(name))) : acceptFor(side, flowFile);
+        } catch (BadContentException e) {
+            return refuse(flowFile, String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** An input that is begun came before the marker, whatever date it got when it was put back. */
+    private boolean isHeldBack(FlowFile flowFile) {
+        return markerPlace != null
+                && (!isBegun(flowFile) || flowFile.getAttribute(WindowRoutes.FLUSH_PLACE) != null)
+                && QueuePlace.of(flowFile).isAfter(markerPlace);
+    }
+
+    private boolean acceptFor(Side side, FlowFile flowFile) {
+        if (of(side).size() < MOST_FLOWFILES_OF_A_SIDE || isBegun(flowFile)) {
+            return of(side).add(flowFile);
+        }
+        cutShort.add(side);
+        return false;
+    }
+
+    private boolean refuse(FlowFile flowFile, String reason) {
+        return refused.size() < MOST_FLOWFILES_OF_A_SIDE && refused.put(flowFile, reason) == null;
+    }
+
+    static String noSide(String problem) {
+        return "Stream Side " + problem
+                + " for this FlowFile, but has to give left or right. Set the attribute that it reads, by default "
+                + WindowRoutes.SIDE + ".";
     }
 
     private static boolean isBegun(FlowFile flowFile) {
@@ -119,8 +177,28 @@ final class WindowInbox {
         return Objects.requireNonNull(bySide.get(side));
     }
 
-    Set<Side> waitingSides() {
-        return Stream.of(Side.values()).filter(side -> !of(side).isEmpty()).collect(Collectors.toSet());
+    /** The ids of the queued {@code window} FlowFiles that are not these windows' own. */
+    Set<Long> foreignParts() {
+        return Set.copyOf(foreignParts);
+    }
+
+    boolean hasMarker() {
+        return markerPlace != null;
+    }
+
+    boolean isMarker(FlowFile flowFile) {
+        return markerPlace != null && markerPlace.equals(QueuePlace.of(flowFile));
+    }
+
+    /** Hands it over, if there is one. */
+    @Nullable
+    FlowFile takeBareMarker(ProcessSession user) {
+        FlowFile marker = bareMarker;
+        bareMarker = null;
+        if (marker != null) {
+            handOver(marker, user);
+        }
+        return marker;
     }
 
     void handOver(FlowFile flowFile, ProcessSession user) {

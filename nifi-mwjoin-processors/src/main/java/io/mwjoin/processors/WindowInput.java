@@ -3,6 +3,7 @@ package io.mwjoin.processors;
 import io.mwjoin.record.BadContentException;
 import io.mwjoin.record.InputRecords;
 import io.mwjoin.record.SideFields;
+import io.mwjoin.stored.Storable;
 import io.mwjoin.window.Arrival;
 import io.mwjoin.window.Side;
 import java.io.IOException;
@@ -18,7 +19,6 @@ import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.apache.nifi.serialization.MalformedRecordException;
 import org.apache.nifi.serialization.RecordReader;
 import org.apache.nifi.serialization.record.Record;
-import org.apache.nifi.serialization.record.RecordSchema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,20 +121,22 @@ final class WindowInput {
         return null;
     }
 
-    /** For a FlowFile that has no records left, or at the end of the trigger. Returns whether it has had any part in the
-     * join. One with records left goes back to its queue, or with {@code restOnLoop} to the loop. */
-    boolean finish(boolean restOnLoop) {
+    /**
+     * For a FlowFile that has no records left, or at the end of the trigger. Returns whether it has had any part in the
+     * join. One with records left goes to {@code queue}.
+     */
+    boolean finish(FlushMarker marker, Relationship queue) {
         boolean atEnd = peek() == null;
         release();
         ProcessSession session = trigger.session();
         if (error != null) {
             trigger.fail(flowFile, error);
         } else if (atEnd) {
-            session.remove(flowFile);
+            marker.retire(flowFile);
         } else {
             session.transfer(
-                    session.putAttribute(flowFile, WindowRoutes.OFFSET, Long.toString(offset)),
-                    restOnLoop ? WindowRoutes.WINDOW : Relationship.SELF);
+                    session.putAttribute(marker.keepPlace(flowFile), WindowRoutes.OFFSET, Long.toString(offset)),
+                    queue);
         }
         return offset > 0;
     }
@@ -147,6 +149,24 @@ final class WindowInput {
         }
     }
 
+    private void checkCanBeHeld(WindowRecord record) {
+        long bytes = record.bytes + record.schema.bytes();
+        long budget = trigger.configuration().engine().memoryBytes();
+        if (bytes > budget / 2) {
+            throw new BadContentException(
+                    "It takes about %s of memory, and one record may take half of the Memory Budget of %s. Raise Memory Budget to %d MB, or take the large fields out before the join."
+                            .formatted(
+                                    LiveFigures.megabytes(bytes),
+                                    LiveFigures.megabytes(budget),
+                                    Math.ceilDiv(3 * bytes, 1 << 20)));
+        }
+        try {
+            Storable.check(record.record);
+        } catch (IOException e) {
+            throw new BadContentException("It cannot be kept in a window, because " + e.getMessage() + ".");
+        }
+    }
+
     /** One reading of the content. */
     private final class Pass {
         final InputStream stream;
@@ -155,7 +175,7 @@ final class WindowInput {
         @Nullable
         RecordReader reader;
 
-        private @Nullable RecordSchema schema;
+        private SharedSchemas.@Nullable Use schema;
         private @Nullable SideFields fields;
         long number;
 
@@ -183,10 +203,11 @@ final class WindowInput {
             }
             number++;
             if (schema == null || fields == null) {
-                schema = trigger.windows().shared(reader.getSchema());
-                fields = new SideFields(trigger.configuration().input(side).paths(), schema);
+                schema = trigger.windows().schemas.use(reader.getSchema());
+                fields = new SideFields(trigger.configuration().input(side).paths(), schema.schema);
             }
-            WindowRecord record = new WindowRecord(records.prepare(read, schema));
+            WindowRecord record = new WindowRecord(records.prepare(read, schema.schema), schema);
+            checkCanBeHeld(record);
             return record.arrival(
                     side, fields.time(record.record, flowFile.getEntryDate() * 1000), fields.key(record.record));
         }

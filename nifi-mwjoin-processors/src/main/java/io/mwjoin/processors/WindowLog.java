@@ -3,12 +3,14 @@ package io.mwjoin.processors;
 import io.mwjoin.stored.StoredSchemas;
 import io.mwjoin.stored.StoredWindow;
 import io.mwjoin.window.Held;
+import io.mwjoin.window.Interval;
+import io.mwjoin.window.SavedTime;
 import io.mwjoin.window.Side;
-import io.mwjoin.window.StreamTime;
 import io.mwjoin.window.WindowJoin;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,17 +25,19 @@ import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.flowfile.attributes.CoreAttributes;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.serialization.record.RecordSchema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the windows in FlowFiles on the {@code window} loop. They stay queued while the processor runs, and only
  * {@link WindowRecovery} reads them.
  *
  * <p>Each commit adds one part: the records that came, the new marks of older records, and the join's time. It also takes
- * in the parts that are more than half expired, and small parts where there are many. So the loop holds about twice the
- * windows at most, in few FlowFiles, and a record is written a few times at most.
+ * in the parts whose records and marks are more than half outdated, and small parts where there are many. So the loop holds
+ * about twice the windows at most, in few FlowFiles, and a record or a mark is written a few times at most.
  */
 final class WindowLog {
-    static final String CURRENT_FORMAT = "1";
+    static final String CURRENT_FORMAT = "2";
+    static final Set<String> READABLE_FORMATS = Set.of("1", CURRENT_FORMAT);
 
     private static final int PARTS_BEFORE_MERGING = 48;
     private static final int PARTS_MERGED = 8;
@@ -41,17 +45,27 @@ final class WindowLog {
     static final class Part {
         private final long number;
         private final List<Held<WindowRecord>> records = new ArrayList<>();
-        private final List<Note> notes = new ArrayList<>();
+
+        /** The records of older parts that have marks which those parts lack, by part. */
+        private final Map<Part, List<Held<WindowRecord>>> notes = new HashMap<>();
+
         private int live;
+        private int written;
         private boolean replaced;
 
         private Part(long number) {
             this.number = number;
         }
-    }
 
-    /** A mark that the record's own part lacks. */
-    private record Note(Held<WindowRecord> record, Part home) {}
+        private List<Held<WindowRecord>> notesOn(Part home) {
+            return notes.computeIfAbsent(home, unused -> new ArrayList<>());
+        }
+
+        /** The records and notes that would have to be written again. */
+        private int needed() {
+            return live + notes.values().stream().mapToInt(List::size).sum();
+        }
+    }
 
     final String id = UUID.randomUUID().toString();
     private final List<Part> parts = new ArrayList<>();
@@ -71,7 +85,7 @@ final class WindowLog {
     void marked(Held<WindowRecord> record) {
         Part home = Objects.requireNonNull(record.item().home);
         if (home.number != open.number) {
-            open.notes.add(new Note(record, home));
+            open.notesOn(home).add(record);
             changed = true;
         }
     }
@@ -94,6 +108,7 @@ final class WindowLog {
         changed = false;
         boolean replacedAny = takeInOlderParts();
         if (!parts.isEmpty() || open.live > 0) {
+            open.written = open.needed();
             parts.add(open);
             writeOpenPart(session, join, latestSchemas);
         }
@@ -109,7 +124,11 @@ final class WindowLog {
     }
 
     private boolean takeInOlderParts() {
-        parts.forEach(part -> part.replaced = part.live == 0 || part.live * 2 < part.records.size());
+        for (Part part : parts) {
+            // Notes are on older parts, whose fate is known by now.
+            part.notes.keySet().removeIf(home -> home.replaced);
+            part.replaced = part.needed() == 0 || part.needed() * 2 < part.written;
+        }
         if (parts.size() >= PARTS_BEFORE_MERGING) {
             lightestRun().forEach(part -> part.replaced = true);
         }
@@ -121,12 +140,13 @@ final class WindowLog {
                     open.records.add(record);
                     open.live++;
                 });
-                open.notes.addAll(part.notes);
+                part.notes.forEach((home, noted) -> open.notesOn(home).addAll(noted));
                 part.records.clear();
                 part.notes.clear();
             }
         }
-        open.notes.removeIf(note -> note.home.replaced);
+        parts.forEach(part -> part.notes.keySet().removeIf(home -> home.replaced));
+        open.notes.keySet().removeIf(home -> home.replaced);
         return parts.removeIf(part -> part.replaced);
     }
 
@@ -134,10 +154,13 @@ final class WindowLog {
     private List<Part> lightestRun() {
         return IntStream.rangeClosed(0, parts.size() - PARTS_MERGED)
                 .mapToObj(first -> parts.subList(first, first + PARTS_MERGED))
-                .min(Comparator.comparingLong(run -> run.stream()
-                        .mapToLong(part -> part.live + part.notes.size())
-                        .sum()))
+                .min(Comparator.comparingLong(
+                        run -> run.stream().mapToLong(Part::needed).sum()))
                 .orElseThrow();
+    }
+
+    private static List<Long> ends(@Nullable Interval times) {
+        return times == null ? List.of() : List.of(times.from(), times.to());
     }
 
     private void writeOpenPart(
@@ -155,17 +178,20 @@ final class WindowLog {
             }
         }
         Map<Long, Integer> marks = new TreeMap<>();
-        open.notes.forEach(note -> marks.put(note.record.sequence(), note.record.marks()));
-        StreamTime.Saved time = join.time();
+        open.notes.values().forEach(noted -> noted.forEach(record -> marks.put(record.sequence(), record.marks())));
+        SavedTime time = join.time();
+        List<SavedTime.OfSide> sides = List.of(time.left(), time.right());
         StoredWindow.Header header = new StoredWindow.Header(
                 time.watermark(),
-                List.of(time.newestLeft(), time.newestRight()),
+                sides.stream().map(SavedTime.OfSide::newest).toList(),
                 Stream.of(Side.values()).map(join::horizon).toList(),
                 Stream.of(Side.values())
                         .map(side -> numbers.getOrDefault(latestSchemas.get(side), -1))
                         .toList(),
                 schemas,
-                marks);
+                marks,
+                sides.stream().map(SavedTime.OfSide::unconfirmed).toList(),
+                sides.stream().map(side -> ends(side.forgotten())).toList());
         Stream<StoredWindow.Entry> entries = open.records.stream()
                 .map(held -> new StoredWindow.Entry(
                         held.sequence(),

@@ -5,10 +5,11 @@ import io.mwjoin.record.PairShape;
 import io.mwjoin.record.WriterTraits;
 import io.mwjoin.text.Names;
 import io.mwjoin.window.Side;
+import io.mwjoin.window.WindowSettings;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,6 @@ import java.util.TreeMap;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
-import org.apache.nifi.serialization.RecordSetWriter;
 import org.apache.nifi.serialization.record.Record;
 import org.apache.nifi.serialization.record.RecordSchema;
 import org.jspecify.annotations.Nullable;
@@ -26,26 +26,34 @@ import org.jspecify.annotations.Nullable;
 final class WindowOutputs {
     private static final int MOST_OPEN = 100;
 
-    /** The Record Writer has refused a record, and spoilt its output. */
-    static final class Spoilt extends RuntimeException {
-        Spoilt(Throwable cause) {
-            super(cause);
-        }
-    }
+    /** Open outputs keep their results, and are completed when those take this fraction of Memory Budget. */
+    private static final int BUDGET_DIVISOR = 8;
+
+    private static final long LEAST_KEPT_BYTES = 4 << 20;
 
     /** A pair has two schemas, either of which may be unknown; an unchanged record has a side and the first. */
     private record Kind(
             Relationship relationship,
             @Nullable Side side,
+            boolean afterTimeout,
             @Nullable RecordSchema first,
             @Nullable RecordSchema second) {
-        /** Schemas are {@link Windows#shared}, and slow to compare. */
+        static Kind ofPair(@Nullable RecordSchema left, @Nullable RecordSchema right, boolean afterTimeout) {
+            return new Kind(WindowRoutes.SUCCESS, null, afterTimeout, left, right);
+        }
+
+        static Kind ofUnchanged(Relationship relationship, Side side, WindowRecord item) {
+            return new Kind(relationship, side, false, item.record.getSchema(), null);
+        }
+
+        /** Schemas are {@linkplain SharedSchemas shared}, and slow to compare. */
         @Override
         @SuppressWarnings("ReferenceEquality")
         public boolean equals(@Nullable Object other) {
             return other instanceof Kind kind
                     && relationship == kind.relationship
                     && side == kind.side
+                    && afterTimeout == kind.afterTimeout
                     && first == kind.first
                     && second == kind.second;
         }
@@ -56,35 +64,41 @@ final class WindowOutputs {
         }
     }
 
-    private record Open(
-            RecordOutput output,
-            RecordSchema writerSchema,
-            @Nullable PairShape shape,
-            Map<String, String> attributes) {}
+    private static final class Open {
+        final ResultOutput output;
+        final @Nullable PairShape shape;
+        long greatestLateness;
 
-    private final WindowTrigger trigger;
-    private final OutputOpener opener;
-    private final boolean wary;
-    private final LinkedHashMap<Kind, Open> open = new LinkedHashMap<>(16, 0.75f, true);
-    private final List<Map.Entry<FlowFile, Relationship>> finished = new ArrayList<>();
+        Open(ResultOutput output, @Nullable PairShape shape) {
+            this.output = output;
+            this.shape = shape;
+        }
+    }
+
+    final WindowIncidents incidents;
 
     /** By relationship. */
     final Map<String, Long> counts = new TreeMap<>();
 
-    /** If {@code wary}, each record is tried on a spare writer first, and goes to failure if that refuses it. */
-    WindowOutputs(WindowTrigger trigger, WriteBehind.Helpers helpers, boolean wary) {
+    private final WindowTrigger trigger;
+    private final OutputOpener opener;
+    private final long mostKeptBytes;
+    private final LinkedHashMap<Kind, Open> open = new LinkedHashMap<>(16, 0.75f, true);
+    private final List<Map.Entry<FlowFile, Relationship>> finished = new ArrayList<>();
+    private long keptBytes;
+
+    WindowOutputs(WindowTrigger trigger, WriteBehind.Helpers helpers) {
+        WindowSettings settings = trigger.configuration().engine();
         this.trigger = trigger;
-        this.wary = wary;
+        this.incidents = new WindowIncidents(settings);
+        this.mostKeptBytes = Math.max(LEAST_KEPT_BYTES, settings.memoryBytes() / BUDGET_DIVISOR);
         this.opener = new OutputOpener(
                 trigger.session(), null, Map.of(), trigger.configuration().writers(), helpers, trigger.log());
     }
 
-    void pair(WindowRecord left, WindowRecord right) {
-        pair(
-                left.record,
-                right.record,
-                new Kind(WindowRoutes.SUCCESS, null, left.record.getSchema(), right.record.getSchema()),
-                left.bytes + right.bytes);
+    void pair(WindowRecord left, WindowRecord right, boolean afterTimeout) {
+        Kind kind = Kind.ofPair(left.record.getSchema(), right.record.getSchema(), afterTimeout);
+        pair(left.record, right.record, kind, left.bytes + right.bytes);
     }
 
     void partnerless(Side side, WindowRecord item, @Nullable RecordSchema otherSchema) {
@@ -92,110 +106,104 @@ final class WindowOutputs {
         if (!trigger.configuration().joinType().keeps(side)) {
             unchanged(WindowRoutes.UNMATCHED, side, item);
         } else if (side == Side.LEFT) {
-            pair(item.record, null, new Kind(WindowRoutes.SUCCESS, null, schema, otherSchema), item.bytes);
+            pair(item.record, null, Kind.ofPair(schema, otherSchema, false), item.bytes);
         } else {
-            pair(null, item.record, new Kind(WindowRoutes.SUCCESS, null, otherSchema, schema), item.bytes);
+            pair(null, item.record, Kind.ofPair(otherSchema, schema, false), item.bytes);
         }
     }
 
+    void late(Side side, WindowRecord item, long micros) {
+        Open target = target(Kind.ofUnchanged(WindowRoutes.LATE, side, item));
+        target.greatestLateness = Math.max(target.greatestLateness, micros);
+        write(target, item.record, item.bytes);
+    }
+
     void unchanged(Relationship relationship, Side side, WindowRecord item) {
-        write(target(new Kind(relationship, side, item.record.getSchema(), null), ""), item.record, item.bytes);
+        write(target(Kind.ofUnchanged(relationship, side, item)), item.record, item.bytes);
     }
 
     private void pair(@Nullable Record left, @Nullable Record right, Kind kind, long bytes) {
-        Open target = target(kind, "");
+        Open target = target(kind);
         write(target, Objects.requireNonNull(target.shape).pair(left, right), bytes);
     }
 
     private void write(Open target, Record record, long bytes) {
-        trigger.patience().wroteRecord();
-        String refusal = wary ? refusal(target.writerSchema, record) : null;
-        RecordOutput output = (refusal == null
-                        ? target
-                        : target(new Kind(WindowRoutes.FAILURE, null, record.getSchema(), null), refusal))
-                .output;
-        try {
-            output.write(record, output.count() + 1, bytes);
-        } catch (IOException | RuntimeException | StackOverflowError e) {
-            throw new Spoilt(e);
+        keptBytes -= target.output.keptBytes();
+        target.output.write(record, bytes);
+        keptBytes += target.output.keptBytes();
+        while (keptBytes > mostKeptBytes) {
+            finishEldest();
         }
     }
 
-    private @Nullable String refusal(RecordSchema writerSchema, Record record) {
-        try (RecordSetWriter spare =
-                opener.writers().createWriter(trigger.log(), writerSchema, OutputStream.nullOutputStream(), Map.of())) {
-            spare.write(record);
-            return null;
-        } catch (IOException | SchemaNotFoundException | RuntimeException | StackOverflowError e) {
-            return ContentFaults.describe("The Record Writer cannot write these results, so they are given as JSON", e);
-        }
-    }
-
-    private Open target(Kind kind, String error) {
+    private Open target(Kind kind) {
         Open target = open.get(kind);
         if (target == null) {
             if (open.size() == MOST_OPEN) {
-                finish(Objects.requireNonNull(open.pollFirstEntry()));
+                finishEldest();
             }
-            try {
-                target = open(kind, error);
-            } catch (IOException | SchemaNotFoundException | RuntimeException e) {
-                throw new BadJoinException("window", ContentFaults.describe("the Record Writer cannot be opened", e));
-            }
+            target = kind.side == null ? openPairs(kind) : openUnchanged(Objects.requireNonNull(kind.first));
             open.put(kind, target);
         }
         return target;
     }
 
-    private Open open(Kind kind, String error) throws IOException, SchemaNotFoundException {
-        if (!kind.relationship.equals(WindowRoutes.SUCCESS)) {
-            RecordSchema schema = Objects.requireNonNull(kind.first);
-            return kind.side == null
-                    ? new Open(opener.openStored(schema), schema, null, Map.of(Routes.ERROR, error))
-                    : new Open(
-                            opener.openUnchanged(schema), schema, null, Map.of(WindowRoutes.SIDE, kind.side.label()));
-        }
-        WriterTraits traits = trigger.windows().traitsOf(opener.writers(), trigger.log());
-        PairShape shape = new PairShape(
-                kind.first, kind.second, trigger.configuration().layout().isFlatFor(traits), traits);
-        RecordSchema schema = opener.writers().getSchema(Map.of(), shape.schema());
-        if (Collections.disjoint(schema.getFieldNames(), shape.schema().getFieldNames())) {
-            throw new BadJoinException(
-                    "window",
-                    "the Record Writer's schema has none of the fields %s. Let it inherit the record's schema, or change Result Layout."
-                            .formatted(Names.list(shape.schema().getFieldNames())));
-        }
-        return new Open(opener.open(schema), schema, shape, Map.of());
+    private Open openUnchanged(RecordSchema schema) {
+        return new Open(new ResultOutput(opener, () -> opener.openUnchanged(schema), trigger.patience()), null);
     }
 
-    private void finish(Map.Entry<Kind, Open> entry) {
-        RecordOutput output = entry.getValue().output;
-        Relationship relationship = entry.getKey().relationship;
-        if (output.count() == 0) {
-            output.discard();
-            return;
-        }
+    private Open openPairs(Kind kind) {
         try {
-            finished.add(Map.entry(output.finish(entry.getValue().attributes), relationship));
-        } catch (IOException | RuntimeException e) {
-            output.release();
-            throw new Spoilt(e);
+            WriterTraits traits = trigger.windows().traitsOf(opener.writers(), trigger.log());
+            PairShape shape = new PairShape(
+                    kind.first, kind.second, trigger.configuration().layout().isFlatFor(traits), traits);
+            RecordSchema schema = opener.writers().getSchema(Map.of(), shape.schema());
+            if (Collections.disjoint(schema.getFieldNames(), shape.schema().getFieldNames())) {
+                throw new BadJoinException(
+                        "window",
+                        "the Record Writer's schema has none of the fields %s. Let it inherit the record's schema, or change Result Layout."
+                                .formatted(Names.list(shape.schema().getFieldNames())));
+            }
+            return new Open(new ResultOutput(opener, () -> opener.open(schema), trigger.patience()), shape);
+        } catch (IOException | SchemaNotFoundException | RuntimeException e) {
+            throw ResultOutput.cannotOpen(e);
         }
-        counts.merge(relationship.getName(), (long) output.count(), Long::sum);
-        Counters.countRecords(trigger.session(), relationship, output.count());
-        if (relationship.equals(WindowRoutes.FAILURE)) {
-            trigger.log()
-                    .error(
-                            "{} results go to failure. {}",
-                            output.count(),
-                            entry.getValue().attributes.get(Routes.ERROR));
+    }
+
+    private void finishEldest() {
+        Map.Entry<Kind, Open> eldest = Objects.requireNonNull(open.firstEntry());
+        Kind kind = eldest.getKey();
+        keptBytes -= eldest.getValue().output.keptBytes();
+        for (ResultOutput.Finished each : eldest.getValue().output.finish(attributes(kind, eldest.getValue()))) {
+            Relationship relationship = each.error() == null ? kind.relationship : WindowRoutes.FAILURE;
+            finished.add(Map.entry(each.flowFile(), relationship));
+            counts.merge(relationship.getName(), (long) each.records(), Long::sum);
+            Counters.countRecords(trigger.session(), relationship, each.records());
+            if (each.error() != null) {
+                trigger.log().error("{} results go to failure. {}", each.records(), each.error());
+            }
         }
+        open.remove(kind);
+    }
+
+    private static Map<String, String> attributes(Kind kind, Open output) {
+        Map<String, String> attributes = new HashMap<>();
+        if (kind.side != null) {
+            attributes.put(WindowRoutes.SIDE, kind.side.label());
+        }
+        if (kind.afterTimeout) {
+            attributes.put(WindowRoutes.AFTER_TIMEOUT, "true");
+        }
+        if (kind.relationship.equals(WindowRoutes.LATE)) {
+            attributes.put(WindowRoutes.LATE_BY, Long.toString(Math.ceilDiv(output.greatestLateness, 1000)));
+        }
+        return attributes;
     }
 
     /** Provenance links each output to this trigger's inputs. Older records of the windows came from others. */
     void transfer(List<FlowFile> inputs) {
         while (!open.isEmpty()) {
-            finish(Objects.requireNonNull(open.pollFirstEntry()));
+            finishEldest();
         }
         for (Map.Entry<FlowFile, Relationship> output : finished) {
             if (!inputs.isEmpty()) {
@@ -203,6 +211,7 @@ final class WindowOutputs {
             }
             trigger.session().transfer(output.getKey(), output.getValue());
         }
+        incidents.count(trigger.session());
     }
 
     void release() {

@@ -71,14 +71,20 @@ final class WindowProperties {
     static final PropertyDescriptor ALLOWED_LATENESS = period(
             "Allowed Lateness",
             "0 secs",
-            "How far out of order records may come. Time advances with the slower side, less this. An earlier record goes to late.");
+            "How far out of order records may come. The watermark is the slower side's time less this, and an earlier record goes to late.");
     static final PropertyDescriptor IDLE_TIMEOUT = period(
             "Idle Timeout",
             "1 min",
-            "After this, a silent side no longer holds time back. When both are silent, time moves on with the clock, so that the windows drain.");
+            "How long to wait for a silent side before records are reported as having no partner. They stay in their window, and a partner that comes later still gives its pair.");
+    static final PropertyDescriptor FLUSH_WHEN = named(
+                    "Flush When",
+                    "Ends a batch at a FlowFile for which this is true, such as ${batch.end}. The input queued before it is joined, and its own records if it has a side. Then all partnerless records are reported, the windows are emptied, and time starts afresh.")
+            .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
+            .addValidator(StandardValidators.ATTRIBUTE_EXPRESSION_LANGUAGE_VALIDATOR)
+            .build();
     static final PropertyDescriptor JOIN_TYPE = choice(
             "Join Type",
-            "Which records go to success although they expire without a partner. The others go to unmatched.",
+            "Which records go to success although they have no partner. The others go to unmatched.",
             value(JoinType.INNER, "Inner", "None."),
             value(JoinType.LEFT, "Left", "Those of the left side."),
             value(JoinType.RIGHT, "Right", "Those of the right side."),
@@ -133,6 +139,7 @@ final class WindowProperties {
                 WINDOW_TYPE,
                 ALLOWED_LATENESS,
                 IDLE_TIMEOUT,
+                FLUSH_WHEN,
                 MEMORY_BUDGET,
                 RESULT_LAYOUT,
                 RIGHT_RECORD_READER,

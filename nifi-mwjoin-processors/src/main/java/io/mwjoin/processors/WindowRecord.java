@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A record as the window join holds it. */
 final class WindowRecord {
     final Record record;
+    final SharedSchemas.Use schema;
 
     /** About what the record retains. */
     final long bytes;
@@ -17,7 +18,8 @@ final class WindowRecord {
     /** The FlowFile that has it, or will. */
     WindowLog.@Nullable Part home;
 
-    WindowRecord(Record record) {
+    WindowRecord(Record record, SharedSchemas.Use schema) {
+        this.schema = schema;
         this.record = record;
         this.bytes = RecordSize.of(record);
     }

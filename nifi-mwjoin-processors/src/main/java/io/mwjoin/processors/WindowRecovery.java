@@ -8,8 +8,9 @@ import io.mwjoin.stored.StoredWindow;
 import io.mwjoin.text.Names;
 import io.mwjoin.window.Arrival;
 import io.mwjoin.window.Held;
+import io.mwjoin.window.Interval;
+import io.mwjoin.window.SavedTime;
 import io.mwjoin.window.Side;
-import io.mwjoin.window.StreamTime;
 import io.mwjoin.window.WindowJoin;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,8 +48,8 @@ final class WindowRecovery {
     static void adoptAll(WindowTrigger trigger) {
         Map<String, List<FlowFile>> logs = new TreeMap<>();
         for (FlowFile part : WindowInbox.takeAll(trigger.session(), trigger.windows()::isForeign)) {
-            String format = part.getAttribute(WindowRoutes.FORMAT);
-            if (!WindowLog.CURRENT_FORMAT.equals(format)) {
+            String format = String.valueOf(part.getAttribute(WindowRoutes.FORMAT));
+            if (!WindowLog.READABLE_FORMATS.contains(format)) {
                 throw new BadJoinException(
                         "window",
                         "its FlowFiles are in format %s, which this version does not know. Go back to the version that wrote them, or empty the window queue."
@@ -94,11 +95,35 @@ final class WindowRecovery {
                     .join
                     .adopt(
                             List.copyOf(bySequence.values()),
-                            new StreamTime.Saved(
-                                    newest.newestTimes().get(0),
-                                    newest.newestTimes().get(1),
-                                    newest.watermark()));
+                            new SavedTime(newest.watermark(), timeOf(newest, 0), timeOf(newest, 1)));
         }
+    }
+
+    private SavedTime.OfSide timeOf(StoredWindow.Header header, int side) {
+        List<List<Long>> unconfirmed = header.unconfirmedTimes();
+        List<List<Long>> forgotten = header.forgottenTimes();
+        if (unconfirmed == null || forgotten == null) {
+            return timeOfFormatOne(header, side);
+        }
+        List<Long> ends = forgotten.get(side);
+        return new SavedTime.OfSide(
+                header.newestTimes().get(side),
+                unconfirmed.get(side),
+                ends.isEmpty() ? null : new Interval(ends.getFirst(), ends.getLast()));
+    }
+
+    /** Format 1 believed every time, so a side's newest one may be wild. The held records have to bear it out. */
+    private SavedTime.OfSide timeOfFormatOne(StoredWindow.Header header, int side) {
+        long certain = Math.min(
+                header.newestTimes().get(side),
+                header.watermark() + trigger.configuration().engine().lateness());
+        return SavedTime.OfSide.borneOutBy(
+                certain,
+                bySequence.values().stream()
+                        .map(WindowJoin.Stored::arrival)
+                        .filter(arrival -> arrival.side() == side(side))
+                        .map(Arrival::time)
+                        .toList());
     }
 
     private static Side side(int stored) {
@@ -115,6 +140,10 @@ final class WindowRecovery {
             StoredWindow.Reader reader = new StoredWindow.Reader(in);
             StoredWindow.Header header = Objects.requireNonNullElse(newest, reader.header);
             Map<Long, WindowJoin.Stored<WindowRecord>> records = new HashMap<>();
+            List<SharedSchemas.Use> schemas = new ArrayList<>();
+            for (RecordSchema schema : reader.schemas) {
+                schemas.add(trigger.windows().schemas.use(schema));
+            }
             Map<List<Integer>, Function<StoredWindow.Entry, Arrival<WindowRecord>>> makers = new HashMap<>();
             for (StoredWindow.Entry entry = reader.next(); entry != null; entry = reader.next()) {
                 trigger.patience().checkNotStopped();
@@ -123,7 +152,7 @@ final class WindowRecovery {
                         && entry.position() >= header.horizons().get(entry.side())) {
                     Arrival<WindowRecord> arrival = makers.computeIfAbsent(
                                     List.of(entry.side(), entry.schema()),
-                                    kind -> maker(side(kind.get(0)), reader.schemas.get(kind.get(1))))
+                                    kind -> maker(side(kind.get(0)), schemas.get(kind.get(1))))
                             .apply(entry);
                     records.put(entry.sequence(), new WindowJoin.Stored<>(arrival, marks));
                 }
@@ -131,9 +160,7 @@ final class WindowRecovery {
             for (int side = 0; side < 2; side++) {
                 int schema = reader.header.latestSchemas().get(side);
                 if (schema >= 0) {
-                    trigger.windows()
-                            .latestSchemas
-                            .putIfAbsent(side(side), trigger.windows().shared(reader.schemas.get(schema)));
+                    trigger.windows().latestSchemas.putIfAbsent(side(side), schemas.get(schema).schema);
                 }
             }
             reader.header
@@ -150,12 +177,12 @@ final class WindowRecovery {
     }
 
     /** Keys are read afresh, since their paths may have been changed. */
-    private Function<StoredWindow.Entry, Arrival<WindowRecord>> maker(Side side, RecordSchema stored) {
-        RecordSchema schema = trigger.windows().shared(stored);
+    private Function<StoredWindow.Entry, Arrival<WindowRecord>> maker(Side side, SharedSchemas.Use use) {
+        RecordSchema schema = use.schema;
         SideFields fields = new SideFields(trigger.configuration().input(side).paths(), schema);
         InputRecords records = new InputRecords();
         return entry -> {
-            WindowRecord record = new WindowRecord(records.prepare(entry.record(), schema));
+            WindowRecord record = new WindowRecord(records.prepare(entry.record(), schema), use);
             try {
                 return record.arrival(side, entry.time(), fields.key(record.record));
             } catch (BadContentException e) {

@@ -9,7 +9,7 @@ import org.apache.nifi.processor.Relationship;
 final class WindowRoutes {
     static final Relationship SUCCESS =
             route("success", "The pairs, and the partnerless records that an outer join keeps.");
-    static final Relationship UNMATCHED = route("unmatched", "The records that expired without a partner, unchanged.");
+    static final Relationship UNMATCHED = route("unmatched", "The records that found no partner in time, unchanged.");
     static final Relationship LATE =
             route("late", "The records that came after time had passed them, unchanged. They were not joined.");
     static final Relationship SHED =
@@ -19,7 +19,7 @@ final class WindowRoutes {
             "The windows' contents, which keep them across a stop or a crash. Connect it straight back to this processor.");
     static final Relationship FAILURE = route(
             "failure",
-            "The untouched FlowFile, when its content, its side or one of its times cannot be read. None of its records is joined.");
+            "The untouched FlowFile, when its content, its side or one of its times cannot be read, or one of its records cannot be held. None of its records is joined.");
 
     static final Set<Relationship> WITHOUT_SHED = Routes.inOrder(SUCCESS, UNMATCHED, LATE, WINDOW, FAILURE);
     static final Set<Relationship> WITH_SHED = Routes.inOrder(SUCCESS, UNMATCHED, LATE, SHED, WINDOW, FAILURE);
@@ -28,6 +28,12 @@ final class WindowRoutes {
 
     /** On an input that stays queued: how many of its records have been joined. */
     static final String OFFSET = "mwjoin.window.offset";
+
+    /** On an input that stays queued and asks for a flush: its {@link QueuePlace}. */
+    static final String FLUSH_PLACE = "mwjoin.window.flush";
+
+    static final String AFTER_TIMEOUT = "mwjoin.after.timeout";
+    static final String LATE_BY = "mwjoin.late.by";
 
     static final String FORMAT = "mwjoin.window.format";
     static final String LOG = "mwjoin.window.log";

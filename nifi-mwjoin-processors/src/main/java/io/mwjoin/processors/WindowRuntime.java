@@ -2,6 +2,7 @@ package io.mwjoin.processors;
 
 import io.mwjoin.record.BadJoinException;
 import io.mwjoin.window.Side;
+import io.mwjoin.window.WindowJoin;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -9,15 +10,17 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.LongSupplier;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.state.StateManager;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessSessionFactory;
+import org.apache.nifi.processor.Relationship;
 import org.jspecify.annotations.Nullable;
 
 /** What lives from a start of {@link WindowedStreamJoin} to its stop. Owned by whichever thread has the trigger. */
 final class WindowRuntime {
-    /** While no record comes, the clock is looked at this often. It spares the flow a hundred tiny FlowFiles a second. */
+    /** While no record waits, the clock is looked at this often. It spares the flow a hundred tiny FlowFiles a second. */
     private static final Duration IDLE_TICK = Duration.ofMillis(500);
 
     /** An offloaded node's FlowFiles arrive one by one, and make sense only together. */
@@ -30,6 +33,7 @@ final class WindowRuntime {
     private final WindowConfiguration configuration;
     private final WriteBehind.Helpers helpers;
     private final ComponentLog log;
+    private final LongSupplier nanoClock;
     private final WindowStatistics statistics = new WindowStatistics();
 
     /** Null from the start of a trigger until its commit has succeeded. */
@@ -37,15 +41,15 @@ final class WindowRuntime {
 
     private @Nullable WindowInbox heldInbox;
 
-    /** Whether the writer has refused a result, so that each is now tried on a spare writer first. */
-    private boolean wary;
-
-    private long tickedAt = System.nanoTime();
-    private long restUntil = System.nanoTime();
+    private long tickedAt;
+    private long restUntil;
     private Set<Long> foreignParts = Set.of();
     private long foreignPartsSince;
 
-    WindowRuntime(WindowConfiguration configuration, ThreadFactory threads, ComponentLog log) {
+    WindowRuntime(WindowConfiguration configuration, ThreadFactory threads, ComponentLog log, LongSupplier nanoClock) {
+        this.nanoClock = nanoClock;
+        this.tickedAt = nanoClock.getAsLong();
+        this.restUntil = tickedAt;
         this.configuration = configuration;
         this.log = log;
         this.bulletins = new Bulletins(log);
@@ -66,14 +70,14 @@ final class WindowRuntime {
         FUTILE
     }
 
-    /** Returns whether any record was joined. */
+    /** Returns whether any record was joined, or the windows were flushed. */
     boolean trigger(ProcessSessionFactory sessions, Patience patience, Loop loop) {
-        long start = System.nanoTime();
+        long start = nanoClock.getAsLong();
         if (start - restUntil < 0) {
             return false;
         }
         Outcome outcome = attempt(sessions, patience, loop);
-        long end = System.nanoTime();
+        long end = nanoClock.getAsLong();
         restUntil = outcome == Outcome.FUTILE ? end + REST_FOR_EACH_FUTILE_TRY * (end - start) : end;
         return outcome == Outcome.JOINED;
     }
@@ -81,16 +85,8 @@ final class WindowRuntime {
     private Outcome attempt(ProcessSessionFactory sessions, Patience patience, Loop loop) {
         try {
             Outcome outcome = commitOrRollBack(sessions, patience, loop);
-            wary &= outcome != Outcome.JOINED;
             bulletins.resumed();
             return outcome;
-        } catch (WindowOutputs.Spoilt e) {
-            String cause = ContentFaults.describe("The Record Writer cannot write a result", e);
-            if (!wary) {
-                wary = true;
-                return Outcome.IDLE;
-            }
-            bulletins.stoppage(new BadJoinException("window", cause));
         } catch (BadJoinException | IOException e) {
             bulletins.stoppage(e);
         } catch (Patience.Stopped e) {
@@ -102,7 +98,7 @@ final class WindowRuntime {
     private Outcome commitOrRollBack(ProcessSessionFactory sessions, Patience patience, Loop loop) throws IOException {
         Windows known = committed;
         committed = null;
-        Windows windows = known != null ? known : new Windows(configuration.engine());
+        Windows windows = known != null ? known : new Windows(configuration.engine(), nanoClock);
         WindowTrigger trigger =
                 new WindowTrigger(sessions.createSession(), configuration, windows, patience, bulletins, log);
         WindowInbox inbox = Objects.requireNonNullElseGet(heldInbox, () -> new WindowInbox(sessions, configuration));
@@ -127,48 +123,72 @@ final class WindowRuntime {
 
     private boolean work(WindowTrigger trigger, WindowInbox inbox, boolean recovering, Loop loop) throws IOException {
         Windows windows = trigger.windows();
-        WindowOutputs outputs = new WindowOutputs(trigger, helpers, wary);
-        WindowBatch batch;
+        WindowOutputs outputs = new WindowOutputs(trigger, helpers);
+        WindowBatch batch = null;
         windows.writeTo(outputs);
         try {
             inbox.fill(windows);
-            if (recovering || haveSettled(inbox.foreignParts)) {
-                WindowRecovery.adoptAll(trigger);
-            }
-            inbox.sideless.forEach((flowFile, error) -> {
+            outputs.incidents.flushPending = inbox.hasMarker();
+            inbox.refused.forEach((flowFile, error) -> {
                 inbox.handOver(flowFile, trigger.session());
                 trigger.fail(flowFile, error);
             });
-            Set<Side> waiting = loop == Loop.FULL ? Set.of(Side.values()) : inbox.waitingSides();
-            if (!waiting.isEmpty() || System.nanoTime() - tickedAt >= IDLE_TICK.toNanos()) {
-                tickedAt = System.nanoTime();
-                windows.join.tick(waiting);
+            if (takeOverForeignParts(trigger, inbox.foreignParts(), recovering)) {
+                // In a long queue NiFi would swap an input that is put back out behind later ones.
+                boolean restOnLoop = loop != Loop.TERMINATED && inbox.queuesAreLong();
+                batch = new WindowBatch(trigger, inbox, restOnLoop ? WindowRoutes.WINDOW : Relationship.SELF);
+                outputs.transfer(batch.run(waiting -> tick(windows.join, waiting, loop)));
+                windows.log.write(trigger.session(), windows.join, windows.latestSchemas);
+            } else {
+                windows.join.standStill();
             }
-            batch = new WindowBatch(trigger, inbox, loop != Loop.TERMINATED && inbox.queuesAreLong());
-            outputs.transfer(batch.run());
-            windows.log.write(trigger.session(), windows.join, windows.latestSchemas);
         } finally {
             outputs.release();
             windows.writeTo(null);
         }
-        Map<Side, Long> arrivals = batch.arrivals();
+        Map<Side, Long> arrivals = batch == null ? Map.of() : batch.arrivals();
         trigger.session().commitAsync(() -> {
             committed = windows;
-            statistics.count(arrivals, outputs.counts);
+            statistics.count(arrivals, outputs.counts, outputs.incidents);
+            outputs.incidents.post(bulletins);
         });
-        return !arrivals.isEmpty();
+        return !arrivals.isEmpty() || (batch != null && batch.flushed());
+    }
+
+    private void tick(WindowJoin<WindowRecord> join, Set<Side> waiting, Loop loop) {
+        if (loop == Loop.FULL) {
+            join.standStill();
+        } else if (!waiting.isEmpty()) {
+            join.tick(waiting);
+        } else if (nanoClock.getAsLong() - tickedAt >= IDLE_TICK.toNanos()) {
+            tickedAt = nanoClock.getAsLong();
+            join.tick(waiting);
+        }
+    }
+
+    /** Returns false while more parts may be coming. Input waits meanwhile, because its partners may be in them. */
+    private boolean takeOverForeignParts(WindowTrigger trigger, Set<Long> parts, boolean recovering) {
+        if (recovering || haveSettled(parts)) {
+            WindowRecovery.adoptAll(trigger);
+            return true;
+        }
+        return parts.isEmpty();
     }
 
     private boolean haveSettled(Set<Long> parts) {
         if (!parts.equals(foreignParts)) {
             foreignParts = parts;
-            foreignPartsSince = System.nanoTime();
+            foreignPartsSince = nanoClock.getAsLong();
         }
-        return !parts.isEmpty() && System.nanoTime() - foreignPartsSince > FOREIGN_PARTS_SETTLE.toNanos();
+        return !parts.isEmpty() && nanoClock.getAsLong() - foreignPartsSince > FOREIGN_PARTS_SETTLE.toNanos();
     }
 
     Optional<PropertyDescriptor> publish(StateManager state) {
         return Optional.ofNullable(committed).map(windows -> statistics.publish(windows, state, bulletins));
+    }
+
+    void warnOfSettings() {
+        configuration.warning().ifPresent(bulletins::warn);
     }
 
     /** After the last trigger. Terminate rolls the sessions back by itself. */

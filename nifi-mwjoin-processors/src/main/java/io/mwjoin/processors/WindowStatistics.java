@@ -6,8 +6,6 @@ import static io.mwjoin.processors.LiveFigures.megabytes;
 import io.mwjoin.window.Side;
 import io.mwjoin.window.StreamTime;
 import io.mwjoin.window.WindowJoin;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -29,7 +27,8 @@ final class WindowStatistics {
                 details);
     }
 
-    void count(Map<Side, Long> arrivals, Map<String, Long> outputs) {
+    void count(Map<Side, Long> arrivals, Map<String, Long> outputs, WindowIncidents incidents) {
+        incidents.totals().forEach((name, records) -> totals.merge(name, records, Long::sum));
         arrivals.forEach((side, records) -> totals.merge(side.label() + ".records", records, Long::sum));
         outputs.forEach((relationship, records) -> totals.merge("records.to." + relationship, records, Long::sum));
     }
@@ -48,10 +47,11 @@ final class WindowStatistics {
             details.add("%s: %s records, %s, %s."
                     .formatted(side.label(), brief(window.records()), megabytes(window.bytes()), window.structure()));
         }
+        figures.put("schema.bytes", Long.toString(windows.sharedBytes()));
         figures.put("window.flowfiles", Integer.toString(windows.log.flowFiles()));
         long watermark = windows.join.time().watermark();
         if (watermark > StreamTime.BEGINNING) {
-            figures.put("time", Instant.EPOCH.plus(watermark, ChronoUnit.MICROS).toString());
+            figures.put("time", WindowIncidents.instant(watermark).toString());
         }
         if (!figures.equals(published)) {
             published = figures;
@@ -62,7 +62,9 @@ final class WindowStatistics {
         return property(
                 "%s left, %s right, %s"
                         .formatted(
-                                brief(left.records()), brief(right.records()), megabytes(left.bytes() + right.bytes())),
+                                brief(left.records()),
+                                brief(right.records()),
+                                megabytes(left.bytes() + right.bytes() + windows.sharedBytes())),
                 details.toString());
     }
 }

@@ -14,6 +14,10 @@ record WindowTrigger(
         ComponentLog log) {
     void fail(FlowFile flowFile, String error) {
         log.error("{} goes to failure. {}", flowFile, error);
-        session.transfer(session.putAttribute(flowFile, Routes.ERROR, error), WindowRoutes.FAILURE);
+        // Sent again, it takes a new place in the queue.
+        FlowFile failed = flowFile.getAttribute(WindowRoutes.FLUSH_PLACE) == null
+                ? flowFile
+                : session.removeAttribute(flowFile, WindowRoutes.FLUSH_PLACE);
+        session.transfer(session.putAttribute(failed, Routes.ERROR, error), WindowRoutes.FAILURE);
     }
 }

@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongSupplier;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.ReadsAttribute;
 import org.apache.nifi.annotation.behavior.Stateful;
@@ -43,7 +44,7 @@ import org.jspecify.annotations.Nullable;
                 + "On a cluster, partition both sides by key.")
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
 @TriggerSerially
-// Records expire also while none comes. The yield is the pause between two looks at the queues.
+// Records are reported also while none comes. The yield is the pause between two looks at the queues.
 @TriggerWhenEmpty
 @DefaultSettings(yieldDuration = "20 millis")
 @ReadsAttribute(attribute = WindowRoutes.SIDE, description = "left or right, unless Stream Side reads something else.")
@@ -53,10 +54,19 @@ import org.jspecify.annotations.Nullable;
     @WritesAttribute(
             attribute = WindowRoutes.SIDE,
             description = "On unmatched, late and shed: the side of the records."),
+    @WritesAttribute(
+            attribute = WindowRoutes.AFTER_TIMEOUT,
+            description = "On success: true where each pair has a record that was reported as partnerless before."),
+    @WritesAttribute(
+            attribute = WindowRoutes.LATE_BY,
+            description = "On late: the greatest lateness among the records, in milliseconds."),
     @WritesAttribute(attribute = Routes.ERROR, description = "On failure: the cause and the cure."),
     @WritesAttribute(
             attribute = WindowRoutes.OFFSET,
             description = "On an input that stays queued: how many of its records have been joined."),
+    @WritesAttribute(
+            attribute = WindowRoutes.FLUSH_PLACE,
+            description = "On an input that stays queued and asks for a flush: when it was first queued."),
     @WritesAttribute(attribute = WindowRoutes.FORMAT, description = "On window: the version of the content's format."),
     @WritesAttribute(
             attribute = WindowRoutes.LOG,
@@ -91,10 +101,19 @@ import org.jspecify.annotations.Nullable;
 public class WindowedStreamJoin extends AbstractSessionFactoryProcessor {
     private static final Duration STATISTICS_INTERVAL = Duration.ofSeconds(1);
 
+    private final LongSupplier nanoClock;
     private final AtomicReference<@Nullable WindowRuntime> running = new AtomicReference<@Nullable WindowRuntime>(null);
     private volatile List<PropertyDescriptor> descriptors = WindowProperties.all(WindowStatistics.NONE);
     private volatile boolean sheds;
     private volatile long publishedAt;
+
+    public WindowedStreamJoin() {
+        this(System::nanoTime);
+    }
+
+    WindowedStreamJoin(LongSupplier nanoClock) {
+        this.nanoClock = nanoClock;
+    }
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -129,8 +148,11 @@ public class WindowedStreamJoin extends AbstractSessionFactoryProcessor {
                                 + ", but a record cannot be taken out of the windows again. Switch it off, and retry in a later processor.");
             }
         }
-        running.set(new WindowRuntime(WindowConfiguration.of(context), Threads.of(this), getLogger()));
-        publishedAt = System.nanoTime();
+        WindowRuntime runtime =
+                new WindowRuntime(WindowConfiguration.of(context), Threads.of(this), getLogger(), nanoClock);
+        runtime.warnOfSettings();
+        running.set(runtime);
+        publishedAt = nanoClock.getAsLong();
     }
 
     @Override
@@ -142,14 +164,15 @@ public class WindowedStreamJoin extends AbstractSessionFactoryProcessor {
         if (runtime == null || !runtime.trigger(sessions, new Patience(this::isScheduled, Duration.ZERO), loop)) {
             context.yield();
         }
-        if (runtime != null && System.nanoTime() - publishedAt > STATISTICS_INTERVAL.toNanos()) {
+        if (runtime != null && nanoClock.getAsLong() - publishedAt > STATISTICS_INTERVAL.toNanos()) {
             publish(context, runtime);
             report(loop, runtime.bulletins);
+            runtime.warnOfSettings();
         }
     }
 
     private void publish(ProcessContext context, WindowRuntime runtime) {
-        publishedAt = System.nanoTime();
+        publishedAt = nanoClock.getAsLong();
         runtime.publish(context.getStateManager())
                 .ifPresent(statistics -> descriptors = WindowProperties.all(statistics));
     }

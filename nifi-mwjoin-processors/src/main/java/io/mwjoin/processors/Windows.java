@@ -1,9 +1,9 @@
 package io.mwjoin.processors;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.mwjoin.record.WriterTraits;
+import io.mwjoin.window.Arrival;
 import io.mwjoin.window.Held;
+import io.mwjoin.window.Lateness;
 import io.mwjoin.window.Side;
 import io.mwjoin.window.WindowJoin;
 import io.mwjoin.window.WindowListener;
@@ -11,10 +11,10 @@ import io.mwjoin.window.WindowSettings;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
@@ -27,8 +27,6 @@ import org.jspecify.annotations.Nullable;
  * recovered from there. Owned by whichever thread has the trigger.
  */
 final class Windows implements WindowListener<WindowRecord> {
-    private static final int MOST_SHARED_SCHEMAS = 1000;
-
     final WindowJoin<WindowRecord> join;
     final WindowLog log = new WindowLog();
 
@@ -38,18 +36,17 @@ final class Windows implements WindowListener<WindowRecord> {
     /** The next record of a side that had to wait, so that its FlowFile need not be read to see whether it still has to. */
     final Map<Side, SideFeed.Head> stalled = new EnumMap<>(Side.class);
 
-    private final Cache<List<Object>, RecordSchema> schemas = Caffeine.newBuilder()
-            .maximumSize(MOST_SHARED_SCHEMAS)
-            .executor(Runnable::run)
-            .build();
+    final SharedSchemas schemas;
+
     private @Nullable WindowOutputs outputs;
     private @Nullable WriterTraits traits;
 
     /** The ids of the logs that have been taken over: one at the start, and one for each offload. */
     final Set<String> adoptedLogs = new HashSet<>();
 
-    Windows(WindowSettings settings) {
-        this.join = new WindowJoin<>(settings, this, () -> System.nanoTime() / 1000);
+    Windows(WindowSettings settings, LongSupplier nanoClock) {
+        this.schemas = new SharedSchemas(settings.memoryBytes());
+        this.join = new WindowJoin<>(settings, this, () -> nanoClock.getAsLong() / 1000);
     }
 
     void writeTo(@Nullable WindowOutputs ofThisTrigger) {
@@ -59,11 +56,6 @@ final class Windows implements WindowListener<WindowRecord> {
     boolean isForeign(FlowFile flowFile) {
         return flowFile.getAttribute(WindowRoutes.FORMAT) != null
                 && !log.id.equals(flowFile.getAttribute(WindowRoutes.LOG));
-    }
-
-    /** One object for equal schemas. NiFi's own equality overlooks the text, which the Avro writer goes by. */
-    RecordSchema shared(RecordSchema schema) {
-        return schemas.get(List.of(schema, schema.getSchemaText()), key -> schema);
     }
 
     /** The writer gets no attributes, and cannot be changed while the processor runs. */
@@ -80,8 +72,8 @@ final class Windows implements WindowListener<WindowRecord> {
     }
 
     @Override
-    public void paired(WindowRecord left, WindowRecord right) {
-        outputs().pair(left, right);
+    public void paired(WindowRecord left, WindowRecord right, boolean afterTimeout) {
+        outputs().pair(left, right, afterTimeout);
     }
 
     @Override
@@ -90,8 +82,24 @@ final class Windows implements WindowListener<WindowRecord> {
     }
 
     @Override
-    public void late(Side side, WindowRecord item) {
-        outputs().unchanged(WindowRoutes.LATE, side, item);
+    public void late(Arrival<WindowRecord> arrival, Lateness lateness) {
+        outputs().late(arrival.side(), arrival.item(), lateness.micros());
+        outputs().incidents.late(arrival.side(), arrival.time(), lateness);
+    }
+
+    @Override
+    public void wild(Side side, long time, long sideTime) {
+        outputs().incidents.wild(side, time, sideTime);
+    }
+
+    @Override
+    public void forgotten(Side side) {
+        outputs().incidents.forgotten();
+    }
+
+    @Override
+    public long sharedBytes() {
+        return schemas.heldBytes();
     }
 
     @Override
@@ -101,6 +109,7 @@ final class Windows implements WindowListener<WindowRecord> {
 
     @Override
     public void entered(Held<WindowRecord> record) {
+        schemas.hold(record.item().schema);
         log.entered(record);
     }
 
@@ -111,6 +120,7 @@ final class Windows implements WindowListener<WindowRecord> {
 
     @Override
     public void leaving(Held<WindowRecord> record) {
+        schemas.release(record.item().schema);
         log.leaving(record);
     }
 }

@@ -16,8 +16,9 @@ import org.apache.nifi.serialization.record.RecordSchema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The content of a {@code window} FlowFile, in format 1: a JSON array of a header and then one array for each record,
+ * The content of a {@code window} FlowFile, in format 1 or 2: a JSON array of a header and then one array for each record,
  * {@code [sequence, side, time, position, marks, schema, fields]}. A side is 0 or 1, and a schema its place in the header.
+ * Format 2 adds the header's last two lists, and the marks for records that are past their reporting moment.
  */
 public final class StoredWindow {
     /**
@@ -26,6 +27,8 @@ public final class StoredWindow {
      * @param horizons by side: records at a lesser position have expired
      * @param latestSchemas by side, or -1
      * @param marks by sequence, the newer marks of records in older FlowFiles
+     * @param unconfirmedTimes by side, the latest times if they are jumps ahead
+     * @param forgottenTimes by side, the first and last time of the records that were forgotten, or nothing
      */
     public record Header(
             long watermark,
@@ -33,7 +36,9 @@ public final class StoredWindow {
             List<Long> horizons,
             List<Integer> latestSchemas,
             List<String> schemas,
-            Map<Long, Integer> marks) {}
+            Map<Long, Integer> marks,
+            @Nullable List<List<Long>> unconfirmedTimes,
+            @Nullable List<List<Long>> forgottenTimes) {}
 
     public record Entry(long sequence, int side, long time, long position, int marks, int schema, Record record) {}
 

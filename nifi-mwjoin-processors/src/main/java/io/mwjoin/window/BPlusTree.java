@@ -2,11 +2,11 @@ package io.mwjoin.window;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** All records lie in a chain of leaves, which a range probe walks. Every node but the root is at least half full. */
-final class BPlusTree<T> implements WindowIndex<T> {
+final class BPlusTree<T> extends SortedIndex<T> {
     static final int MOST_ENTRIES = 32;
     static final int FEWEST_ENTRIES = MOST_ENTRIES / 2;
 
@@ -26,6 +26,10 @@ final class BPlusTree<T> implements WindowIndex<T> {
 
     Node<T> root = new Node<>();
 
+    boolean isEmpty() {
+        return root.entries.isEmpty();
+    }
+
     @Override
     public void insert(Held<T> record) {
         insert(root, record);
@@ -38,7 +42,7 @@ final class BPlusTree<T> implements WindowIndex<T> {
     }
 
     private void insert(Node<T> node, Held<T> record) {
-        int index = Held.countThrough(node.entries, record.indexKey(), record.sequence);
+        int index = Held.countThrough(node.entries, record.place());
         if (node.isLeaf()) {
             node.entries.add(index, record);
             return;
@@ -80,7 +84,7 @@ final class BPlusTree<T> implements WindowIndex<T> {
     }
 
     private void remove(Node<T> node, Held<T> record) {
-        int index = Held.countThrough(node.entries, record.indexKey(), record.sequence);
+        int index = Held.countThrough(node.entries, record.place());
         if (node.isLeaf()) {
             node.entries.remove(index - 1);
             return;
@@ -109,19 +113,17 @@ final class BPlusTree<T> implements WindowIndex<T> {
     }
 
     @Override
-    public void probe(Object low, Object high, Consumer<Held<T>> sink) {
+    void scan(Place start, Predicate<Held<T>> visitor) {
         Node<T> node = root;
         while (!node.isLeaf()) {
-            node = node.children.get(Held.countThrough(node.entries, low, FIRST));
+            node = node.children.get(Held.countThrough(node.entries, start));
         }
-        int index = Held.countThrough(node.entries, low, FIRST);
+        int index = Held.countThrough(node.entries, start);
         for (Node<T> leaf = node; leaf != null; leaf = leaf.nextLeaf, index = 0) {
             for (; index < leaf.entries.size(); index++) {
-                Held<T> record = leaf.entries.get(index);
-                if (Keys.compare(record.indexKey(), high) > 0) {
+                if (!visitor.test(leaf.entries.get(index))) {
                     return;
                 }
-                sink.accept(record);
             }
         }
     }

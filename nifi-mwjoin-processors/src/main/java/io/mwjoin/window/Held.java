@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** A record in a window. */
 public final class Held<T> {
     /** This object, and its place in the expiry queue and in the largest kind of index. */
-    static final int OVERHEAD_BYTES = 56 + 8 + 56;
+    static final int OVERHEAD_BYTES = 72 + 8 + 48;
 
     /** Set once the record has been in a pair. */
     public static final int MATCHED = 1;
@@ -18,12 +18,21 @@ public final class Held<T> {
     /** Set once the record has left the window. */
     public static final int GONE = 4;
 
+    /** Set once the record has been reported as having no partner. One may come nevertheless. */
+    public static final int REPORTED = 8;
+
+    /** Set once the record's reporting moment has passed, whether it has a partner or not. */
+    static final int OVERDUE = 16;
+
     final Side side;
     final long sequence;
     final long time;
 
     /** The time, or in a counted window the record's number on its side. */
     final long position;
+
+    /** See {@link WindowSettings#sliceOf}. */
+    final long slice;
 
     final @Nullable Object key;
     final int bytes;
@@ -34,11 +43,12 @@ public final class Held<T> {
 
     private @Nullable T item;
 
-    Held(Arrival<T> arrival, long sequence, long position) {
+    Held(Arrival<T> arrival, long sequence, long position, long slice) {
         this.side = arrival.side();
         this.sequence = sequence;
         this.time = arrival.time();
         this.position = position;
+        this.slice = slice;
         this.key = arrival.key();
         this.bytes = Math.clamp(OVERHEAD_BYTES + arrival.bytes(), 0, Integer.MAX_VALUE);
         this.item = arrival.item();
@@ -87,18 +97,26 @@ public final class Held<T> {
         return Objects.requireNonNull(key);
     }
 
-    /** The order in a tree, where no two records are equal. */
-    int compareTo(Object otherKey, long otherSequence) {
-        int order = Keys.compare(indexKey(), otherKey);
-        return order != 0 ? order : Long.compare(sequence, otherSequence);
+    Place place() {
+        return new Place(slice, indexKey(), position, sequence);
+    }
+
+    int compareTo(Place place) {
+        int order = slice != place.slice() ? Long.compare(slice, place.slice()) : Keys.compare(indexKey(), place.key());
+        if (order != 0) {
+            return order;
+        }
+        return position != place.position()
+                ? Long.compare(position, place.position())
+                : Long.compare(sequence, place.sequence());
     }
 
     /** How many of these sorted records come before that place, or are at it. */
-    static <T> int countThrough(List<Held<T>> sorted, Object key, long sequence) {
+    static <T> int countThrough(List<Held<T>> sorted, Place place) {
         int low = 0;
         for (int high = sorted.size(); low < high; ) {
             int middle = (low + high) >>> 1;
-            if (sorted.get(middle).compareTo(key, sequence) <= 0) {
+            if (sorted.get(middle).compareTo(place) <= 0) {
                 low = middle + 1;
             } else {
                 high = middle;

@@ -41,13 +41,17 @@ final class NestedLoop<T> implements WindowIndex<T> {
     }
 
     @Override
-    public void probe(Object low, Object high, Consumer<Held<T>> sink) {
+    public void probe(Probe probe, Consumer<Held<T>> sink) {
+        Object low = probe.low();
+        Object high = probe.high();
         boolean digestsTell = (otherKeys == 0 && low instanceof Long && high instanceof Long) || low.equals(high);
         long least = digestsTell ? digest(low) : Long.MIN_VALUE;
         long width = digestsTell ? digest(high) - least : -1;
         for (int slot = nextWithin(0, least, width); slot < records.size(); slot = nextWithin(slot + 1, least, width)) {
             Held<T> record = records.get(slot);
-            if (Keys.compare(record.indexKey(), low) >= 0 && Keys.compare(record.indexKey(), high) <= 0) {
+            if (probe.positions().contains(record.position)
+                    && Keys.compare(record.indexKey(), low) >= 0
+                    && Keys.compare(record.indexKey(), high) <= 0) {
                 sink.accept(record);
             }
         }

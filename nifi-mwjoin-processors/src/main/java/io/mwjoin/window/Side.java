@@ -1,8 +1,20 @@
 package io.mwjoin.window;
 
+import org.jspecify.annotations.Nullable;
+
 public enum Side {
     LEFT,
     RIGHT;
+
+    /** In any case, and with any spaces around it. */
+    public static @Nullable Side named(String name) {
+        for (Side side : values()) {
+            if (side.label().equalsIgnoreCase(name.strip())) {
+                return side;
+            }
+        }
+        return null;
+    }
 
     public Side other() {
         return this == LEFT ? RIGHT : LEFT;

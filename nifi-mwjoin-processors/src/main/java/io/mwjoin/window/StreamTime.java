@@ -1,44 +1,42 @@
 package io.mwjoin.window;
 
 import java.util.List;
-import java.util.Set;
+import java.util.stream.Stream;
 
-/** How far time has come. It advances with the slower side, less the allowed lateness, and never goes back. */
+/**
+ * The join's two times.
+ *
+ * <p>The <em>watermark</em> is the slower side's event time less the allowed lateness. Only records move it, and only a
+ * flush takes it back. It alone makes a record late and lets a held one expire.
+ *
+ * <p>The <em>reporting time</em> decides when a record without a partner is reported. It runs ahead of the watermark while
+ * a side is silent or sparse, and falls back to it when records resume.
+ */
 public final class StreamTime {
     /** Before every time, and far enough from the end of a long to subtract any span from. */
     public static final long BEGINNING = Long.MIN_VALUE / 2;
 
-    /** What has to outlive a restart. Silence does not: nobody was listening. */
-    public record Saved(long newestLeft, long newestRight, long watermark) {}
-
-    private static final class Progress {
-        long newest = BEGINNING;
-        long heardAt;
-        boolean observed;
-        boolean silent;
-
-        /** Whether the other side has had a record since this side's last. */
-        boolean awaited;
-    }
-
-    private final Progress left = new Progress();
-    private final Progress right = new Progress();
+    private final SideTime left;
+    private final SideTime right;
+    private final IdleTimers idle;
     private final long lateness;
-    private final long idleTimeout;
+    private final long longestStep;
     private long watermark = BEGINNING;
 
-    /** The clock when both sides were last seen to be silent. */
-    private long driftedAt;
-
-    StreamTime(WindowSettings settings, long now) {
+    StreamTime(WindowSettings settings, IdleTimers idle, WindowListener<?> listener) {
         this.lateness = settings.lateness();
-        this.idleTimeout = settings.idleTimeout();
-        left.heardAt = now;
-        right.heardAt = now;
+        this.longestStep = settings.longestStep();
+        this.idle = idle;
+        this.left = new SideTime(longestStep, time -> listener.wild(Side.LEFT, time, newest(Side.LEFT)));
+        this.right = new SideTime(longestStep, time -> listener.wild(Side.RIGHT, time, newest(Side.RIGHT)));
     }
 
-    private Progress of(Side side) {
+    SideTime of(Side side) {
         return side == Side.LEFT ? left : right;
+    }
+
+    long newest(Side side) {
+        return of(side).newest();
     }
 
     /** An earlier record is late. */
@@ -46,64 +44,74 @@ public final class StreamTime {
         return watermark;
     }
 
-    long newest(Side side) {
-        return of(side).newest;
+    /** Whether the time is a jump ahead of both its own side and the watermark. */
+    boolean isSuspect(Side side, long time) {
+        return of(side).isJump(time) && time - watermark - lateness > longestStep;
     }
 
-    /** Whether a record at this time is ahead of a side that still holds time back. */
-    boolean isAheadOf(Side side, long time) {
-        return !of(side).silent && time > of(side).newest;
+    void foresee(Side side, long time) {
+        of(side).foresee(time);
+        advance(side);
     }
 
     void observe(Side side, long time) {
-        of(side).newest = Math.max(of(side).newest, time);
-        hear(side);
-        advance();
+        of(side).observe(time);
+        advance(side);
     }
 
-    /** A side's silence counts anew from when the other starts to wait for it, however long both were quiet before. */
-    private void hear(Side side) {
-        Progress own = of(side);
-        Progress other = of(side.other());
-        if (own.silent || !other.awaited) {
-            other.awaited = true;
-            other.observed = true;
-            other.silent = false;
+    private void advance(Side heard) {
+        idle.hear(heard);
+        watermark = Math.max(watermark, Math.min(left.newest(), right.newest()) - lateness);
+    }
+
+    long reportingTime() {
+        boolean leftSilent = idle.isSilent(Side.LEFT);
+        boolean rightSilent = idle.isSilent(Side.RIGHT);
+        SideTime active = leftSilent ? right : left;
+        long time;
+        if (!leftSilent && !rightSilent) {
+            time = Math.min(plausibleNewest(left, right), plausibleNewest(right, left));
+        } else if (leftSilent && rightSilent) {
+            time = likelyNewest(left, right) + idle.bothSilentFor();
+        } else if (active.newest() > BEGINNING) {
+            time = active.newest();
+        } else {
+            time = Math.min(likelyNewest(active), likelyNewest(left, right));
         }
-        own.awaited = false;
-        own.observed = true;
-        own.silent = false;
+        return Math.max(watermark, time - lateness);
     }
 
-    void tick(long now, Set<Side> waiting) {
-        waiting.forEach(this::hear);
-        boolean wereSilent = left.silent && right.silent;
-        for (Progress progress : List.of(left, right)) {
-            progress.heardAt = progress.observed ? now : progress.heardAt;
-            progress.silent = !progress.observed && now - progress.heardAt >= idleTimeout;
-            progress.observed = false;
+    /** Every step of a sparse side is a jump. It need not delay reports where the other side's time bears it out. */
+    private static long plausibleNewest(SideTime side, SideTime other) {
+        long tentative = side.tentative();
+        return other.isJump(tentative) ? side.newest() : tentative;
+    }
+
+    /** Also for sides that have had too few records to have a time: as far as their records get without a jump. */
+    private long likelyNewest(SideTime... sides) {
+        List<Long> unconfirmed = Stream.of(sides)
+                .flatMap(side -> side.unconfirmed().stream())
+                .sorted()
+                .toList();
+        long newest = Stream.of(sides).mapToLong(SideTime::newest).max().orElseThrow();
+        for (long time : unconfirmed) {
+            if (newest == BEGINNING || time - newest <= longestStep) {
+                newest = Math.max(newest, time);
+            }
         }
-        advance();
-        if (left.silent && right.silent && Math.max(left.newest, right.newest) > BEGINNING) {
-            watermark += now - (wereSilent ? driftedAt : Math.max(left.heardAt, right.heardAt) + idleTimeout);
+        return newest;
+    }
+
+    void restore(SavedTime saved) {
+        watermark = saved.watermark();
+        for (Side side : Side.values()) {
+            of(side).restore(saved.of(side).newest(), saved.of(side).unconfirmed());
         }
-        driftedAt = now;
     }
 
-    private void advance() {
-        long slower = left.silent && right.silent
-                ? Math.max(left.newest, right.newest)
-                : left.silent ? right.newest : right.silent ? left.newest : Math.min(left.newest, right.newest);
-        watermark = Math.max(watermark, slower - lateness);
-    }
-
-    Saved save() {
-        return new Saved(left.newest, right.newest, watermark);
-    }
-
-    void restore(Saved saved) {
-        left.newest = Math.max(left.newest, saved.newestLeft());
-        right.newest = Math.max(right.newest, saved.newestRight());
-        watermark = Math.max(watermark, saved.watermark());
+    void reset() {
+        watermark = BEGINNING;
+        left.reset();
+        right.reset();
     }
 }

@@ -1,5 +1,6 @@
 package io.mwjoin.window;
 
+import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -24,25 +25,30 @@ final class StructureChooser {
         return candidates.getFirst();
     }
 
-    /** After so many more {@code arrivals}, of which this side lately has {@code ownShare}. */
-    Structure choose(Structure current, int records, double ownShare, int arrivals) {
-        double currentCost = CostModel.cost(current, records, ownShare, 1 - ownShare);
-        Structure best = current;
-        double bestCost = currentCost * WORTH_A_MOVE;
-        for (Structure candidate : candidates) {
-            double cost = CostModel.cost(candidate, records, ownShare, 1 - ownShare);
-            if (cost < bestCost) {
-                best = candidate;
-                bestCost = cost;
-            }
-        }
-        regretNanos = best == current ? 0 : regretNanos + (currentCost - bestCost) * arrivals;
+    /** After so many more {@code arrivals}, of which this side had {@code ownArrivals}, and usually has {@code usualShare}. */
+    Structure choose(Structure current, int records, double usualShare, int ownArrivals, int arrivals) {
+        double recentShare = (double) ownArrivals / arrivals;
+        double rivalsShare = current == Structure.NESTED_LOOP ? recentShare : usualShare;
+        Structure rival = candidates.stream()
+                .filter(candidate -> candidate != current)
+                .min(Comparator.comparingDouble(
+                        candidate -> CostModel.cost(candidate, records, rivalsShare, 1 - rivalsShare)))
+                .orElseThrow();
+        // A list pays for every record in each probe, so it is judged by the probes that did come, and not by an
+        // average.
+        boolean scans = current == Structure.NESTED_LOOP || rival == Structure.NESTED_LOOP;
+        double share = scans ? recentShare : usualShare;
+        double currentCost = CostModel.cost(current, records, share, 1 - share);
+        double rivalCost = CostModel.cost(rival, records, share, 1 - share);
+        regretNanos = scans || rivalCost < currentCost * WORTH_A_MOVE
+                ? Math.max(0, regretNanos + (currentCost - rivalCost) * arrivals)
+                : 0;
         if (regretNanos
-                > CostModel.cost(best, records, records, 0)
+                > CostModel.cost(rival, records, records, 0)
                         + CostModel.cost(current, records, records, 0)
                         + LEAST_MOVE_NANOS) {
             regretNanos = 0;
-            return best;
+            return rival;
         }
         return current;
     }

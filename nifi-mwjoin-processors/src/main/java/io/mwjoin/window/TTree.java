@@ -3,11 +3,11 @@ package io.mwjoin.window;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Lehman and Carey's T-tree: an AVL tree in which every node, inner ones too, holds a sorted run of records. */
-final class TTree<T> implements WindowIndex<T> {
+final class TTree<T> extends SortedIndex<T> {
     static final int MOST_ENTRIES = 32;
 
     /** Below this a node with two children borrows. The slack lets most updates stay within one node. */
@@ -39,13 +39,13 @@ final class TTree<T> implements WindowIndex<T> {
             leaf.entries.add(record);
             return leaf;
         }
-        Object key = record.indexKey();
-        if (node.left != null && node.entries.getFirst().compareTo(key, record.sequence) > 0) {
+        Place place = record.place();
+        if (node.left != null && node.entries.getFirst().compareTo(place) > 0) {
             node.left = insert(node.left, record);
-        } else if (node.right != null && node.entries.getLast().compareTo(key, record.sequence) < 0) {
+        } else if (node.right != null && node.entries.getLast().compareTo(place) < 0) {
             node.right = insert(node.right, record);
         } else {
-            int index = Held.countThrough(node.entries, key, record.sequence);
+            int index = Held.countThrough(node.entries, place);
             node.entries.add(index, record);
             if (node.entries.size() <= MOST_ENTRIES) {
                 return node;
@@ -65,13 +65,13 @@ final class TTree<T> implements WindowIndex<T> {
     }
 
     private @Nullable Node<T> remove(Node<T> node, Held<T> record) {
-        Object key = record.indexKey();
-        if (node.left != null && node.entries.getFirst().compareTo(key, record.sequence) > 0) {
+        Place place = record.place();
+        if (node.left != null && node.entries.getFirst().compareTo(place) > 0) {
             node.left = remove(node.left, record);
-        } else if (node.right != null && node.entries.getLast().compareTo(key, record.sequence) < 0) {
+        } else if (node.right != null && node.entries.getLast().compareTo(place) < 0) {
             node.right = remove(node.right, record);
         } else {
-            node.entries.remove(Held.countThrough(node.entries, key, record.sequence) - 1);
+            node.entries.remove(Held.countThrough(node.entries, place) - 1);
             return replenish(node);
         }
         return balance(node);
@@ -160,31 +160,25 @@ final class TTree<T> implements WindowIndex<T> {
     }
 
     @Override
-    public void probe(Object low, Object high, Consumer<Held<T>> sink) {
-        probe(root, low, high, sink);
+    void scan(Place start, Predicate<Held<T>> visitor) {
+        scan(root, start, visitor);
     }
 
-    private void probe(@Nullable Node<T> start, Object low, Object high, Consumer<Held<T>> sink) {
-        Node<T> node = start;
-        while (node != null) {
-            if (Keys.compare(node.entries.getFirst().indexKey(), high) > 0) {
-                node = node.left;
-                continue;
-            }
-            if (Keys.compare(node.entries.getLast().indexKey(), low) >= 0) {
-                int index = Held.countThrough(node.entries, low, FIRST);
-                if (index == 0) {
-                    probe(node.left, low, high, sink);
+    /** Returns whether the visitor wants more. */
+    private boolean scan(@Nullable Node<T> top, Place start, Predicate<Held<T>> visitor) {
+        for (Node<T> node = top; node != null; node = node.right) {
+            if (node.entries.getLast().compareTo(start) > 0) {
+                int index = node.entries.getFirst().compareTo(start) > 0 ? 0 : Held.countThrough(node.entries, start);
+                if (index == 0 && !scan(node.left, start, visitor)) {
+                    return false;
                 }
                 for (; index < node.entries.size(); index++) {
-                    Held<T> record = node.entries.get(index);
-                    if (Keys.compare(record.indexKey(), high) > 0) {
-                        return;
+                    if (!visitor.test(node.entries.get(index))) {
+                        return false;
                     }
-                    sink.accept(record);
                 }
             }
-            node = node.right;
         }
+        return true;
     }
 }

@@ -2,16 +2,13 @@ package io.mwjoin.window;
 
 import java.util.function.Consumer;
 
-/** Finds a window's records by key. It takes no record whose key is null. */
-sealed interface WindowIndex<T> permits NestedLoop, HashIndex, BPlusTree, TTree {
-    /** Before the sequence of every record. */
-    long FIRST = -1;
-
+/** Finds a window's records by key and position. It takes no record whose key is null. */
+sealed interface WindowIndex<T> permits NestedLoop, HashIndex, SortedIndex {
     void insert(Held<T> record);
 
     /** For a record that was inserted. */
     void remove(Held<T> record);
 
-    /** Gives each record whose key lies in {@code [low, high]}. The sink must not change the index. */
-    void probe(Object low, Object high, Consumer<Held<T>> sink);
+    /** Gives each record that the probe looks for. The sink must not change the index. */
+    void probe(Probe probe, Consumer<Held<T>> sink);
 }

@@ -16,6 +16,9 @@ public final class WindowJoin<T> {
     /** Rates are averaged over several windows' worth of records, so that bursts of one side do not sway them. */
     private static final int FEWEST_ARRIVALS_AVERAGED = 50_000;
 
+    /** Full windows cannot expire until a jump is confirmed, so its records may exceed the budget by this fraction. */
+    private static final int JUMP_RESERVE_DIVISOR = 16;
+
     /** Whether a record can be added now. */
     public enum Room {
         ENOUGH,
@@ -32,9 +35,11 @@ public final class WindowJoin<T> {
     private final WindowSettings settings;
     private final WindowListener<T> listener;
     private final LongSupplier clock;
+    private final IdleTimers idle;
+    private final StreamTime time;
     private final Window<T> left;
     private final Window<T> right;
-    private final StreamTime time;
+    private final Retention<T> retention;
     private final @Nullable ProbeAllowance probes;
     private final @Nullable Object below;
     private final @Nullable Object above;
@@ -50,9 +55,11 @@ public final class WindowJoin<T> {
         this.settings = settings;
         this.listener = listener;
         this.clock = clock;
-        this.left = new Window<>(settings.left(), tolerance != null);
-        this.right = new Window<>(settings.right(), tolerance != null);
-        this.time = new StreamTime(settings, clock.getAsLong());
+        this.idle = new IdleTimers(settings.idleTimeout(), clock.getAsLong());
+        this.time = new StreamTime(settings, idle, listener);
+        this.left = new Window<>(Side.LEFT, settings, time.of(Side.LEFT));
+        this.right = new Window<>(Side.RIGHT, settings, time.of(Side.RIGHT));
+        this.retention = new Retention<>(settings, listener, time, clock, left, right);
         this.probes = settings.sheds() && settings.probesPerSecond() > 0
                 ? new ProbeAllowance(settings.probesPerSecond(), clock.getAsLong())
                 : null;
@@ -64,23 +71,40 @@ public final class WindowJoin<T> {
         return side == Side.LEFT ? left : right;
     }
 
-    /** Lets the clock have its effect. A side that has records {@code waiting} is not silent. */
+    /** Lets the clock have its effect, which is only to report. A side that has records {@code waiting} is not silent. */
     public void tick(Set<Side> waiting) {
-        time.tick(clock.getAsLong(), waiting);
-        expire();
+        long now = clock.getAsLong();
+        idle.tick(now, waiting);
+        retention.expireAndReport();
+        retention.settleSuspects(now, waiting);
     }
 
-    /** The side's next record is at this time or later, so the side does not hold time back before it. */
-    public void foresee(Side side, long notBefore) {
-        time.observe(side, notBefore);
+    /** In place of {@link #tick}, while records may be waiting that the caller cannot see or take. */
+    public void standStill() {
+        idle.tick(clock.getAsLong(), Set.of(Side.values()));
+    }
+
+    /** The side is silent until the next tick, because the caller knows that it has no more records. */
+    public void stopWaitingFor(Side side) {
+        idle.silence(side);
+    }
+
+    /**
+     * Where both sides have a record waiting, the one of lesser rank goes first. That feeds the slower side, and never leaves
+     * a side stuck behind a wild time.
+     */
+    public long rank(Side side, long recordTime) {
+        return settings.counted() ? recordTime : Math.min(recordTime, time.newest(side));
     }
 
     /** For the record that is next on its side, whose time may already let others expire. */
     public Room makeRoom(Side side, long recordTime, long recordBytes) {
-        time.observe(side, recordTime);
-        expire();
-        long needed = left.bytes() + right.bytes() + Held.OVERHEAD_BYTES + recordBytes;
-        if (settings.sheds() || isLate(recordTime)) {
+        boolean leads = rank(side, recordTime) > time.newest(side.other());
+        time.foresee(side, recordTime);
+        retention.expireAndReport();
+        long budget = settings.memoryBytes();
+        long needed = Held.OVERHEAD_BYTES + recordBytes;
+        if (settings.sheds() || isBehindWatermark(recordTime)) {
             return Room.ENOUGH;
         }
         if (settings.counted()) {
@@ -88,26 +112,34 @@ public final class WindowJoin<T> {
             Held<T> pushedOut = window(side).size() < window(side).span
                     ? null
                     : window(side).oldest();
-            return needed - (pushedOut == null ? 0 : pushedOut.bytes) > settings.memoryBytes()
+            return retention.bytes() + needed - (pushedOut == null ? 0 : pushedOut.bytes) > budget
                     ? Room.NONE
                     : Room.ENOUGH;
         }
-        if (needed > settings.memoryBytes() / 2 && time.isAheadOf(side.other(), recordTime)) {
+        if (leads && !idle.isSilent(side.other()) && retention.pendingBytes() + needed > budget / 2) {
             return Room.NOT_FOR_THE_LEADER;
         }
-        return needed > settings.memoryBytes() ? Room.NONE : Room.ENOUGH;
+        long reserve = time.of(side).isJump(recordTime) ? budget / JUMP_RESERVE_DIVISOR : 0;
+        return retention.shrinkTo(budget - needed) || retention.bytes() + needed - reserve <= budget
+                ? Room.ENOUGH
+                : Room.NONE;
     }
 
-    private boolean isLate(long recordTime) {
+    private boolean isBehindWatermark(long recordTime) {
         return !settings.counted() && recordTime < time.watermark();
     }
 
     /** The one-way join. Where it does not shed, the caller has to heed {@link #makeRoom}. */
     public void add(Arrival<T> arrival) {
         Side side = arrival.side();
+        long formerTime = time.newest(side);
         time.observe(side, arrival.time());
-        if (isLate(arrival.time())) {
-            listener.late(side, arrival.item());
+        if (time.newest(side) < formerTime) {
+            retention.doubtNewest(side);
+        }
+        Lateness lateness = latenessOf(arrival);
+        if (lateness != null) {
+            listener.late(arrival, lateness);
             return;
         }
         Held<T> record = hold(arrival);
@@ -117,104 +149,84 @@ public final class WindowJoin<T> {
                 || probes.take(window(side.other()).size() >= window(side).size(), clock.getAsLong())) {
             probe(record);
         } else {
-            giveUp(record);
+            retention.giveUp(record);
         }
-        insert(record);
-        expire();
-        if (settings.sheds()) {
-            shedToFit();
-        }
+        retention.admit(record);
+        settle();
         count(side);
+    }
+
+    private void settle() {
+        retention.expireAndReport();
+        if (settings.sheds()) {
+            retention.shedToFit(leftShare);
+        }
+    }
+
+    private @Nullable Lateness latenessOf(Arrival<T> arrival) {
+        if (isBehindWatermark(arrival.time())) {
+            return new Lateness(time.watermark() - arrival.time(), Lateness.Cause.WATERMARK);
+        }
+        Interval forgotten = window(arrival.side().other()).forgotten;
+        if (forgotten == null || arrival.key() == null) {
+            return null;
+        }
+        Interval partners = partnersOf(arrival.side(), arrival.time());
+        return forgotten.overlaps(partners)
+                ? new Lateness(forgotten.to() - partners.from() + 1, Lateness.Cause.MEMORY)
+                : null;
+    }
+
+    /** The positions in the other window that a record can pair with. */
+    private Interval partnersOf(Side side, long recordTime) {
+        return settings.counted()
+                ? Interval.ALL
+                : new Interval(recordTime - window(side.other()).span, recordTime + window(side).span);
     }
 
     private Held<T> hold(Arrival<T> arrival) {
         long number = window(arrival.side()).admitted++;
-        return new Held<>(arrival, sequence++, settings.counted() ? number : arrival.time());
-    }
-
-    private void insert(Held<T> record) {
-        window(record.side).insert(record);
-        listener.entered(record);
+        long position = settings.counted() ? number : arrival.time();
+        return new Held<>(arrival, sequence++, position, settings.sliceOf(position));
     }
 
     private void probe(Held<T> record) {
         Object key = record.key;
         if (key != null) {
             prober = record;
+            Object low = below == null ? key : Keys.plus(key, below);
+            Object high = above == null ? key : Keys.plus(key, above);
+            Interval positions = partnersOf(record.side, record.time);
             window(record.side.other())
                     .probe(
-                            below == null ? key : Keys.plus(key, below),
-                            above == null ? key : Keys.plus(key, above),
+                            new Probe(
+                                    low,
+                                    high,
+                                    positions,
+                                    settings.sliceOf(positions.from()),
+                                    settings.sliceOf(positions.to())),
                             meeting);
         }
     }
 
     private void meet(Held<T> found) {
         Held<T> record = Objects.requireNonNull(prober);
-        long lead = record.time - found.time;
-        if (settings.counted() || (lead <= window(found.side).span && -lead <= window(record.side).span)) {
-            record.mark(Held.MATCHED);
-            if (!found.is(Held.MATCHED)) {
-                found.mark(Held.MATCHED);
-                listener.marked(found);
-            }
-            if (record.side == Side.LEFT) {
-                listener.paired(record.item(), found.item());
-            } else {
-                listener.paired(found.item(), record.item());
-            }
+        record.mark(Held.MATCHED);
+        if (!found.is(Held.MATCHED)) {
+            found.mark(Held.MATCHED);
+            listener.marked(found);
+        }
+        boolean afterTimeout = record.is(Held.REPORTED) || found.is(Held.REPORTED);
+        if (record.side == Side.LEFT) {
+            listener.paired(record.item(), found.item(), afterTimeout);
+        } else {
+            listener.paired(found.item(), record.item(), afterTimeout);
         }
     }
 
     /** Every record of this side whose {@link Held#position} is less has expired. */
     public long horizon(Side side) {
-        return horizon(window(side));
-    }
-
-    private long horizon(Window<T> window) {
-        return (settings.counted() ? window.admitted : time.watermark()) - window.span;
-    }
-
-    private void expire() {
-        expire(left);
-        expire(right);
-    }
-
-    private void expire(Window<T> window) {
-        long horizon = horizon(window);
-        for (Held<T> oldest = window.oldest(); oldest != null && oldest.position < horizon; oldest = window.oldest()) {
-            window.removeOldest();
-            if (!oldest.is(Held.MATCHED | Held.SHED)) {
-                listener.partnerless(oldest.side, oldest.item());
-            }
-            release(oldest);
-        }
-    }
-
-    private void release(Held<T> record) {
-        record.mark(Held.GONE);
-        listener.leaving(record);
-        record.release();
-    }
-
-    private void giveUp(Held<T> record) {
-        if (!record.is(Held.SHED)) {
-            record.mark(Held.SHED);
-            listener.shed(record.side, record.item());
-        }
-    }
-
-    /** A held record yields pairs at the other side's rate, so the bytes go to the side that this rate favours. */
-    private void shedToFit() {
-        while (left.bytes() + right.bytes() > settings.memoryBytes()) {
-            double leftYield = (1 - leftShare) * left.size() / Math.max(1, left.bytes());
-            double rightYield = leftShare * right.size() / Math.max(1, right.bytes());
-            Held<T> evicted =
-                    (right.size() == 0 || (left.size() > 0 && leftYield < rightYield) ? left : right).removeOldest();
-            giveUp(evicted);
-            listener.marked(evicted);
-            release(evicted);
-        }
+        return retention.horizon(window(side));
     }
 
     private void count(Side side) {
@@ -224,19 +236,27 @@ public final class WindowJoin<T> {
                     (double) Math.min(sequence, Math.max(FEWEST_ARRIVALS_AVERAGED, 4L * (left.size() + right.size())));
             leftShare += (recentLeftArrivals - leftShare * ARRIVALS_BETWEEN_CHOICES) / averaged;
             leftShare = Math.clamp(leftShare, 0, 1);
+            left.reconsider(leftShare, recentLeftArrivals, ARRIVALS_BETWEEN_CHOICES);
+            right.reconsider(1 - leftShare, ARRIVALS_BETWEEN_CHOICES - recentLeftArrivals, ARRIVALS_BETWEEN_CHOICES);
             recentLeftArrivals = 0;
-            left.reconsider(leftShare, ARRIVALS_BETWEEN_CHOICES);
-            right.reconsider(1 - leftShare, ARRIVALS_BETWEEN_CHOICES);
         }
+    }
+
+    /** Reports every record that has no partner, empties the windows, and starts time afresh. */
+    public void flush() {
+        retention.flush();
+        time.reset();
     }
 
     /**
      * Takes over stored windows, oldest record first: its own after a restart, or those of another join. Their records have
      * met each other already, and meet only those that are here.
      */
-    public void adopt(List<Stored<T>> stored, StreamTime.Saved storedTime) {
+    public void adopt(List<Stored<T>> stored, SavedTime storedTime) {
         if (sequence == 0) {
             time.restore(storedTime);
+            left.forgotten = storedTime.left().forgotten();
+            right.forgotten = storedTime.right().forgotten();
         }
         List<Held<T>> adopted = new ArrayList<>();
         for (Stored<T> each : stored) {
@@ -245,20 +265,22 @@ public final class WindowJoin<T> {
             probe(record);
             adopted.add(record);
         }
-        adopted.forEach(this::insert);
-        expire();
-        if (settings.sheds()) {
-            shedToFit();
-        }
+        adopted.forEach(retention::admit);
+        settle();
     }
 
-    public StreamTime.Saved time() {
-        return time.save();
+    public SavedTime time() {
+        return new SavedTime(time.watermark(), timeOf(left), timeOf(right));
+    }
+
+    private SavedTime.OfSide timeOf(Window<T> window) {
+        SideTime own = time.of(window.side);
+        return new SavedTime.OfSide(own.newest(), own.unconfirmed(), window.forgotten);
     }
 
     /** About what both windows would take if they were whole, judging by the part that they hold. */
     public long bytesNeeded() {
-        double bytes = 0;
+        double bytes = (double) listener.sharedBytes();
         for (Side side : Side.values()) {
             Window<T> window = window(side);
             Held<T> oldest = window.oldest();

@@ -22,7 +22,7 @@ public final class Settings {
     }
 
     /** Settings come in pairs: a property's name or display name, and its value. */
-    static void addService(TestRunner runner, String property, ControllerService service, String... settings) {
+    public static void addService(TestRunner runner, String property, ControllerService service, String... settings) {
         String id = "service-" + System.identityHashCode(service);
         try {
             runner.addControllerService(id, service);

@@ -2,6 +2,7 @@ package io.mwjoin.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.mwjoin.processors.WindowedStreamJoin;
@@ -17,12 +18,18 @@ import org.apache.nifi.util.TestRunners;
 
 /** {@link WindowedStreamJoin} under nifi-mock, with real readers and writers, and with {@code window} looped back. */
 public final class WindowRunner implements AutoCloseable {
-    public final TestRunner runner = TestRunners.newTestRunner(WindowedStreamJoin.class);
+    public final TestRunner runner;
     private final Map<String, List<MockFlowFile>> outputs = new HashMap<>();
     private boolean started;
+    private long stateBytesWritten;
 
     /** JSON in and out, keys at /k and times at /t, until told otherwise. */
     public WindowRunner(String properties) {
+        this(new WindowedStreamJoin(), properties);
+    }
+
+    public WindowRunner(WindowedStreamJoin processor, String properties) {
+        runner = TestRunners.newTestRunner(processor);
         reader("Record Reader", Format.JSON)
                 .writer(Format.JSON)
                 .set(
@@ -61,6 +68,8 @@ public final class WindowRunner implements AutoCloseable {
         for (Relationship relationship : runner.getProcessor().getRelationships()) {
             List<MockFlowFile> flowFiles = runner.getFlowFilesForRelationship(relationship);
             if (relationship.getName().equals("window")) {
+                stateBytesWritten +=
+                        flowFiles.stream().mapToLong(MockFlowFile::getSize).sum();
                 flowFiles.forEach(flowFile -> runner.enqueue(flowFile.toByteArray(), flowFile.getAttributes()));
             } else {
                 flowFiles(relationship.getName()).addAll(flowFiles);
@@ -78,9 +87,9 @@ public final class WindowRunner implements AutoCloseable {
         return this;
     }
 
-    /** Starts it again with no patience for silent sides, and triggers until the windows are empty. */
+    /** Starts it again, flushes it, and triggers until the windows are empty. */
     public WindowRunner drain() throws Exception {
-        stop().set("Idle Timeout = 0 secs");
+        stop().set("Flush When = ${flush}").runner.enqueue("", Map.of("flush", "true"));
         Eventually.holds(
                 () -> assertThat(trigger().queued()).as("%s", bulletins()).isEmpty());
         return this;
@@ -103,6 +112,25 @@ public final class WindowRunner implements AutoCloseable {
         ArrayNode all = JsonNodeFactory.instance.arrayNode();
         flowFiles(relationship).forEach(flowFile -> all.addAll((ArrayNode) Contents.records(flowFile)));
         return all;
+    }
+
+    /** For records with the field {@code id}, as {@link io.mwjoin.window.Script} words them. */
+    public List<String> outcomes() {
+        List<String> outcomes = new ArrayList<>();
+        for (MockFlowFile flowFile : flowFiles("success")) {
+            String pair = "true".equals(flowFile.getAttribute("mwjoin.after.timeout")) ? "belated " : "pair ";
+            for (JsonNode record : Contents.records(flowFile)) {
+                List<String> ids = record.findValuesAsText("id");
+                outcomes.add((ids.size() == 2 ? pair : "alone ") + String.join(" ", ids));
+            }
+        }
+        records("unmatched").forEach(record -> outcomes.add("alone " + record.get("id")));
+        records("late").forEach(record -> outcomes.add("late " + record.get("id")));
+        return outcomes;
+    }
+
+    public long stateBytesWritten() {
+        return stateBytesWritten;
     }
 
     public List<String> bulletins() {

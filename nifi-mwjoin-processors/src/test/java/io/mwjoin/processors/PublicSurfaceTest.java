@@ -73,8 +73,8 @@ class PublicSurfaceTest {
 
     private static Set<String> windowState() throws Exception {
         try (WindowRunner join = new WindowRunner("")) {
-            join.queue("left", "[{k: 1, t: 5}]")
-                    .queue("right", "[{k: 1, t: 6}]")
+            join.queueRaw("left", ClockedWindowJoin.records(0, 10, id -> id))
+                    .queueRaw("right", ClockedWindowJoin.records(0, 10, id -> id))
                     .run()
                     .stop();
             return join.runner.getStateManager().getState(Scope.LOCAL).toMap().keySet();

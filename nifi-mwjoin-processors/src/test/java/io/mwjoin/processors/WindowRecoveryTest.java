@@ -3,15 +3,19 @@ package io.mwjoin.processors;
 import static io.mwjoin.harness.JoinRunner.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.mwjoin.harness.Contents;
 import io.mwjoin.harness.Eventually;
 import io.mwjoin.harness.WindowRunner;
 import io.mwjoin.window.Script;
-import java.util.ArrayList;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -68,13 +72,9 @@ class WindowRecoveryTest {
         if (!script.counted()) {
             join.drain();
         }
-        List<String> outcomes = new ArrayList<>();
-        join.records("success")
-                .forEach(pair -> outcomes.add("pair " + pair.at("/left/id") + " " + pair.at("/right/id")));
-        join.records("unmatched").forEach(record -> outcomes.add("alone " + record.get("id")));
-        join.records("late").forEach(record -> outcomes.add("late " + record.get("id")));
-        assertThat(outcomes.stream().sorted().toList()).isEqualTo(script.expected());
-        assertThat(join.bulletins()).isEmpty();
+        script.checkInOrderOfEvents(join.outcomes());
+        assertThat(join.bulletins())
+                .allMatch(bulletin -> bulletin.contains("went to late") || bulletin.contains("Wild Times"));
     }
 
     @Test
@@ -92,9 +92,9 @@ class WindowRecoveryTest {
 
     @Test
     void aLongerWindowDoesNotBringExpiredRecordsBack() throws Exception {
-        join.queue("left", "[{k: 1, t: 1}, {k: 2, t: 15}, {k: 3, t: 15}]")
+        join.queue("left", "[{k: 1, t: 1}" + ", {k: 3, t: 15}".repeat(10) + ", {k: 2, t: 15}]")
                 .run()
-                .queue("right", "[{k: 9, t: 15}]")
+                .queue("right", "[{k: 9, t: 15}" + ", {k: 9, t: 15}".repeat(10) + "]")
                 .run();
         assertThat(column(join.records("unmatched"), "/k")).containsExactly("1");
         join.stop()
@@ -111,6 +111,45 @@ class WindowRecoveryTest {
         assertThat(column(join.records("success"), "/right/t")).containsExactly("12");
         assertThat(column(join.records("late"), "/t")).containsExactly("11");
         assertThat(column(join.records("unmatched"), "/k")).containsExactly("4");
+    }
+
+    /** Release 0.1.0 wrote it: orders 0 to 29 and one a year ahead, payments 0 to 7, and a file of orders that it had begun. */
+    @Test
+    void aWholeQueueInFormatOneIsTakenOver() throws Exception {
+        for (JsonNode flowFile :
+                Contents.json(Files.readString(Path.of("src/test/resources/window-queue-format-1.json")))) {
+            Map<String, String> attributes = new HashMap<>();
+            flowFile.get("attributes")
+                    .properties()
+                    .forEach(each ->
+                            attributes.put(each.getKey(), each.getValue().asText()));
+            join.runner.enqueue(flowFile.get("content").asText(), attributes);
+        }
+        join.set("Left Window = 5 secs\nRight Window = 0 secs").run();
+        // The payments run ahead, which the order of next year must not allow the watermark to follow.
+        join.queueRaw("right", ClockedWindowJoin.records(9, 60, id -> 1_772_359_200_000L + id * 1_000L))
+                .run();
+        join.queueRaw("left", ClockedWindowJoin.records(40, 60, id -> 1_772_359_200_000L + id * 1_000L))
+                .drain();
+
+        assertThat(join.outcomes())
+                .containsExactlyInAnyOrderElementsOf(Stream.concat(
+                                IntStream.range(9, 60).mapToObj(id -> "pair " + id + " " + id),
+                                Stream.of("alone 8", "alone -1"))
+                        .toList());
+    }
+
+    @Test
+    void windowsInFormatTwoStillOpen() throws Exception {
+        Map<String, String> attributes = new HashMap<>(FORMAT_ONE);
+        attributes.put("mwjoin.window.format", "2");
+        join.runner.enqueue("""
+[{"watermark": 12000, "newestTimes": [90000, 12000], "horizons": [2000, 2000], "latestSchemas": [0, 0], "marks": {},
+  "unconfirmedTimes": [[], [95000]], "forgottenTimes": [[5000, 30000], []],
+  "schemas": ["[{\\"fields\\": [{\\"name\\": \\"k\\", \\"type\\": {\\"kind\\": \\"INT\\"}}, {\\"name\\": \\"id\\", \\"type\\": {\\"kind\\": \\"INT\\"}}]}]"]},
+ [0, 0, 50000, 50000, 24, 0, {"k": 1, "id": 1}], [1, 0, 51000, 51000, 24, 0, {"k": 2, "id": 2}]]""", attributes);
+        join.queue("right", "[{id: 3, k: 1, t: 40}, {id: 4, k: 1, t: 41}]").drain();
+        assertThat(join.outcomes()).containsExactlyInAnyOrder("late 3", "belated 1 4");
     }
 
     @Test
@@ -146,10 +185,10 @@ class WindowRecoveryTest {
     @Test
     void anUnknownFormatStaysQueuedWithEverythingElse() {
         Map<String, String> attributes = new HashMap<>(FORMAT_ONE);
-        attributes.put("mwjoin.window.format", "2");
+        attributes.put("mwjoin.window.format", "99");
         join.runner.enqueue(CONTENT_OF_FORMAT_ONE, attributes);
         assertThat(join.queue("left", "[{k: 1, t: 1}]").trigger().queued()).hasSize(2);
-        assertThat(join.bulletins()).singleElement().asString().contains("format '2'");
+        assertThat(join.bulletins()).singleElement().asString().contains("format '99'");
     }
 
     @Test

@@ -11,10 +11,13 @@ final class Recorder implements WindowListener<Integer> {
     static final long IDLE_TIMEOUT = 1_000;
 
     final List<String> outcomes = new ArrayList<>();
+    final List<Lateness> latenesses = new ArrayList<>();
+    final List<Long> wildTimes = new ArrayList<>();
     private final Set<Held<Integer>> held = new LinkedHashSet<>();
     private final WindowSettings settings;
     WindowJoin<Integer> join;
     long clock;
+    int forgotten;
 
     Recorder(WindowSettings settings) {
         this.settings = settings;
@@ -24,6 +27,7 @@ final class Recorder implements WindowListener<Integer> {
     static Recorder of(Script script, Structure left, Structure right) {
         return new Recorder(new WindowSettings(
                 script.counted(),
+                true,
                 new WindowSettings.OfSide(script.leftSpan(), left),
                 new WindowSettings.OfSide(script.rightSpan(), right),
                 script.tolerance() == null ? null : BigDecimal.valueOf(script.tolerance()),
@@ -37,6 +41,19 @@ final class Recorder implements WindowListener<Integer> {
     Recorder add(Side side, int id, long time, Object key) {
         join.add(new Arrival<>(side, time, key, 0, id));
         return this;
+    }
+
+    /** Brings both sides to this time, with as many records as that takes. They pair with each other alone. */
+    Recorder startAt(long time) {
+        for (int record = 0; record < SideTime.RECORDS_TO_CONFIRM; record++) {
+            add(Side.LEFT, 0, time, "start").add(Side.RIGHT, 0, time, "start");
+        }
+        outcomes.removeIf("pair 0 0"::equals);
+        return this;
+    }
+
+    int held() {
+        return held.size();
     }
 
     Recorder pass(long time) {
@@ -58,15 +75,15 @@ final class Recorder implements WindowListener<Integer> {
                 .map(record -> new WindowJoin.Stored<>(
                         new Arrival<>(record.side, record.time, record.key, 0, record.item()), record.marks()))
                 .toList();
-        StreamTime.Saved time = join.time();
+        SavedTime time = join.time();
         held.clear();
         join = new WindowJoin<>(settings, this, () -> clock);
         join.adopt(stored, time);
     }
 
     @Override
-    public void paired(Integer left, Integer right) {
-        outcomes.add("pair " + left + " " + right);
+    public void paired(Integer left, Integer right, boolean afterTimeout) {
+        outcomes.add((afterTimeout ? "belated " : "pair ") + left + " " + right);
     }
 
     @Override
@@ -75,8 +92,19 @@ final class Recorder implements WindowListener<Integer> {
     }
 
     @Override
-    public void late(Side side, Integer item) {
-        outcomes.add("late " + item);
+    public void late(Arrival<Integer> arrival, Lateness lateness) {
+        outcomes.add("late " + arrival.item());
+        latenesses.add(lateness);
+    }
+
+    @Override
+    public void wild(Side side, long time, long sideTime) {
+        wildTimes.add(time);
+    }
+
+    @Override
+    public void forgotten(Side side) {
+        forgotten++;
     }
 
     @Override

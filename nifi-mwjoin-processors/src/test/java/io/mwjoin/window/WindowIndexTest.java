@@ -4,20 +4,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.math.BigDecimal;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The contract of the four structures, and what each promises about its shape. */
 class WindowIndexTest {
+    private static final int SLICE = 700;
+
     enum KeyKind {
         RANDOM((random, step) -> (long) random.nextInt(3_000) - 1_500),
         RISING((random, step) -> (long) step),
@@ -51,7 +57,9 @@ class WindowIndexTest {
             int insertPercent = step < 4_000 ? 85 : step < 12_000 ? 50 : 0;
             Object key = keys.next.apply(random, step);
             if (model.isEmpty() || random.nextInt(100) < insertPercent) {
-                model.add(new Held<>(new Arrival<>(Side.LEFT, 0, key, 0, ""), step, 0));
+                long position = step / 4 + random.nextInt(50);
+                model.add(new Held<>(
+                        new Arrival<>(Side.LEFT, 0, key, 0, ""), step, position, sliceOf(structure, position)));
                 index.insert(model.getLast());
             } else {
                 index.remove(model.remove(step % 4_000 < 2_000 ? 0 : random.nextInt(model.size())));
@@ -59,15 +67,63 @@ class WindowIndexTest {
             if (step % 101 == 0) {
                 Object low =
                         model.isEmpty() || random.nextInt(4) == 0 ? key : model.get(random.nextInt(model.size())).key;
-                assertFinds(index, model, low, low);
+                long from = step / 4 - random.nextInt(SLICE);
+                Interval positions = new Interval(from, from + random.nextInt(SLICE));
+                assertFinds(structure, index, model, low, low, positions);
+                assertFinds(structure, index, model, low, low, new Interval(0, step + SLICE));
                 if (structure != Structure.HASH) {
-                    assertFinds(index, model, Keys.plus(low, -20L), Keys.plus(low, new BigDecimal("7.5")));
-                    assertFinds(index, model, Keys.plus(low, -3L), Keys.plus(low, 3L));
+                    assertFinds(
+                            structure,
+                            index,
+                            model,
+                            Keys.plus(low, -20L),
+                            Keys.plus(low, new BigDecimal("7.5")),
+                            positions);
+                    assertFinds(
+                            structure,
+                            index,
+                            model,
+                            Keys.plus(low, -3L),
+                            Keys.plus(low, 3L),
+                            new Interval(0, step + SLICE));
                 }
                 assertThat(sequences(contents(index))).isEqualTo(sequences(model));
             }
         }
         assertThat(contents(index)).isEmpty();
+    }
+
+    /** A composite key that counts how often it is looked at. */
+    private static List<Long> countingKey(long value, AtomicLong looks) {
+        return new AbstractList<>() {
+            @Override
+            public Long get(int index) {
+                looks.incrementAndGet();
+                return value;
+            }
+
+            @Override
+            public int size() {
+                return 1;
+            }
+        };
+    }
+
+    @ParameterizedTest
+    @CsvSource({"HASH, 0", "B_PLUS_TREE, 0", "T_TREE, 0", "B_PLUS_TREE, 3", "T_TREE, 3"})
+    void aProbeLooksAtFewRecordsHoweverManyItsKeysHold(Structure structure, long highestKey) {
+        AtomicLong looks = new AtomicLong();
+        WindowIndex<String> index = structure.newIndex();
+        for (int position = 0; position < 50_000; position++) {
+            index.insert(new Held<>(
+                    new Arrival<>(Side.LEFT, 0, countingKey(position % 4, looks), 0, ""), position, position, 0));
+        }
+        looks.set(0);
+        List<Held<String>> found = new ArrayList<>();
+        index.probe(new Probe(List.of(0L), List.of(highestKey), new Interval(20_000, 20_003), 0, 0), found::add);
+
+        assertThat(found).hasSize((int) highestKey + 1);
+        assertThat(looks.get()).isBetween(1L, 200 * (highestKey + 1));
     }
 
     @Test
@@ -80,7 +136,7 @@ class WindowIndexTest {
         Stream<Object> numbers = IntStream.range(0, 1024).mapToObj(half -> half * ((1L << 32) + 1));
         Stream.of(texts, pairs, numbers)
                 .flatMap(keys -> keys)
-                .forEach(key -> index.insert(new Held<>(new Arrival<>(Side.LEFT, 0, key, 0, ""), 0, 0)));
+                .forEach(key -> index.insert(new Held<>(new Arrival<>(Side.LEFT, 0, key, 0, ""), 0, 0, 0)));
 
         assertThat(IntStream.of(index.buckets)
                         .filter(oldest -> oldest != HashIndex.NONE)
@@ -88,15 +144,30 @@ class WindowIndexTest {
                 .isGreaterThan(2_300);
     }
 
+    /** A hash table is for equal keys, which have no slices. */
+    private static long sliceOf(Structure structure, long position) {
+        return structure == Structure.HASH ? 0 : Math.floorDiv(position, SLICE);
+    }
+
     private static List<Long> sequences(List<Held<String>> records) {
         return records.stream().map(Held::sequence).sorted().toList();
     }
 
-    private static void assertFinds(WindowIndex<String> index, List<Held<String>> model, Object low, Object high) {
+    private static void assertFinds(
+            Structure structure,
+            WindowIndex<String> index,
+            List<Held<String>> model,
+            Object low,
+            Object high,
+            Interval positions) {
         List<Held<String>> found = new ArrayList<>();
-        index.probe(low, high, found::add);
+        index.probe(
+                new Probe(
+                        low, high, positions, sliceOf(structure, positions.from()), sliceOf(structure, positions.to())),
+                found::add);
         assertThat(sequences(found))
                 .isEqualTo(sequences(model.stream()
+                        .filter(record -> positions.contains(record.position))
                         .filter(record -> Keys.compare(record.key, low) >= 0 && Keys.compare(record.key, high) <= 0)
                         .toList()));
     }
@@ -125,6 +196,15 @@ class WindowIndexTest {
                     }
                 }
                 assertThat(hash.records.stream().filter(Objects::nonNull)).hasSameSizeAs(records);
+                assertThat(records.stream()
+                                .collect(Collectors.groupingBy(Held::indexKey))
+                                .values())
+                        .as("a key's ring is short")
+                        .allMatch(ring -> ring.size() <= 32);
+                hash.trees.values().forEach(tree -> {
+                    assertThat(tree.isEmpty()).isFalse();
+                    records.addAll(contents(tree));
+                });
             }
             case BPlusTree<String> tree -> {
                 List<BPlusTree.Node<String>> leaves = new ArrayList<>();
@@ -143,7 +223,7 @@ class WindowIndexTest {
     }
 
     private static void assertSorted(List<Held<String>> records) {
-        assertThat(records).isSortedAccordingTo((one, other) -> one.compareTo(other.key, other.sequence));
+        assertThat(records).isSortedAccordingTo((one, other) -> one.compareTo(other.place()));
     }
 
     /** Returns the depth, which is the same for every leaf. */
@@ -165,8 +245,8 @@ class WindowIndexTest {
             Held<String> separator = node.entries.get(child - 1);
             int first = records.size();
             assertThat(walk(node.children.get(child), false, leaves, records)).isEqualTo(depth);
-            assertTrue(records.get(first - 1).compareTo(separator.key, separator.sequence) < 0
-                    && records.get(first).compareTo(separator.key, separator.sequence) >= 0);
+            assertTrue(records.get(first - 1).compareTo(separator.place()) < 0
+                    && records.get(first).compareTo(separator.place()) >= 0);
         }
         return depth + 1;
     }

@@ -1,6 +1,7 @@
 package io.mwjoin.window;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -35,12 +36,34 @@ class WindowJoinPropertyTest {
                     recorder.restart();
                 }
             }
-            assertThat(recorder.pass(1_000_000).outcomes.stream().sorted().toList())
+            assertThatNoException()
                     .as("seed %d", seed)
-                    .isEqualTo(script.expected());
+                    .isThrownBy(() -> script.checkInOrderOfEvents(recorder.pass(1_000_000).outcomes));
             recorder.outcomes.forEach(outcome -> kinds.add(outcome.split(" ")[0]));
         }
-        assertThat(kinds).containsExactlyInAnyOrder("pair", "alone", "late");
+        assertThat(kinds).contains("pair", "alone", "late");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 3})
+    void pairsDoNotDependOnDelivery(int wildPercent) {
+        Set<String> kinds = new HashSet<>();
+        for (int seed = 0; seed < 300; seed++) {
+            Script script = Script.orderly(seed, 700, seed % 3 == 0, wildPercent);
+            Recorder recorder = Recorder.of(script, Structure.AUTOMATIC, Structure.AUTOMATIC);
+            Random random = new Random(seed);
+            for (List<Script.Event> file : script.files(random)) {
+                file.forEach(event -> recorder.add(event.side(), event.id(), event.time(), event.key()));
+                recorder.pass(random.nextInt(4) == 0 ? random.nextInt(5_000) : 1);
+                if (random.nextInt(10) == 0) {
+                    recorder.restart();
+                }
+            }
+            recorder.pass(1_000_000);
+            assertThatNoException().as("seed %d", seed).isThrownBy(() -> script.checkForAnyDelivery(recorder.outcomes));
+            recorder.outcomes.forEach(outcome -> kinds.add(outcome.split(" ")[0]));
+        }
+        assertThat(kinds).contains("pair", "alone", "belated");
     }
 
     @ParameterizedTest

@@ -20,6 +20,7 @@ class WindowTimelineTest {
         WindowSettings.OfSide side = new WindowSettings.OfSide(span, Structure.AUTOMATIC);
         return new Recorder(new WindowSettings(
                 false,
+                true,
                 side,
                 side,
                 null,
@@ -32,29 +33,154 @@ class WindowTimelineTest {
 
     @Test
     void pairsComeAtOnceAndAPartnerlessRecordOnlyWhenItExpires() {
-        Recorder join = join(10, 2, 100, false, 0);
+        Recorder join = join(10, 2, 100, false, 0).startAt(100);
         assertThat(join.add(LEFT, 1, 100, "a")
                         .add(LEFT, 2, 100, "b")
-                        .add(LEFT, 3, 500, null)
+                        .add(LEFT, 3, 110, null)
+                        .add(LEFT, 8, 120, null)
                         .news())
                 .isEmpty();
-        assertThat(join.add(RIGHT, 4, 112, null).news()).as("time is at 110").isEmpty();
+        assertThat(join.add(RIGHT, 4, 112, null).news())
+                .as("the watermark is 110")
+                .isEmpty();
         assertThat(join.add(RIGHT, 5, 110, "a").news()).containsExactly("pair 1 5");
         assertThat(join.add(RIGHT, 6, 109, "b").news()).containsExactly("late 6");
+        assertThat(join.latenesses).containsExactly(new Lateness(1, Lateness.Cause.WATERMARK));
         assertThat(join.add(RIGHT, 7, 113, "b").news()).containsExactly("alone 2");
     }
 
     @Test
-    void aSilentSideStopsHoldingTimeBackAndTwoLetItFollowTheClock() {
-        Recorder join = join(10, 0, 100, false, 0);
-        assertThat(join.add(RIGHT, 1, 100, "a").add(LEFT, 2, 200, "b").pass(999).news())
+    void silenceReportsRecordsAndKeepsThemForTheirPartners() {
+        Recorder join = join(10, 0, 100, false, 0).startAt(100);
+        assertThat(join.add(RIGHT, 1, 100, "a").add(LEFT, 2, 108, "b").pass(999).news())
                 .isEmpty();
-        assertThat(join.add(LEFT, 3, 205, "c").pass(1).news())
+        assertThat(join.add(LEFT, 3, 113, "c").pass(1).news())
                 .as("the right side is silent")
                 .containsExactly("alone 1");
         assertThat(join.pass(999 + 5).news()).as("both are, since 5").isEmpty();
         assertThat(join.pass(1).news()).containsExactly("alone 2");
-        assertThat(join.add(RIGHT, 4, 210, "c").add(RIGHT, 5, 211, "c").news()).containsExactly("late 4", "pair 3 5");
+        join.restart();
+        assertThat(join.add(RIGHT, 4, 101, "b").add(RIGHT, 5, 105, "c").news())
+                .containsExactly("belated 2 4", "pair 3 5");
+        assertThat(join.startAt(500).news()).as("nothing is reported twice").isEmpty();
+    }
+
+    @Test
+    void aBacklogIsNotReportedOnArrival() {
+        Recorder join = join(10, 0, 1_000, false, 0).startAt(100).pass(1_000_000);
+        IntStream.range(100, 200).forEach(time -> join.add(LEFT, time, time, (long) time));
+        assertThat(join.pass(999).news()).isEmpty();
+        IntStream.range(100, 200).forEach(time -> join.add(RIGHT, time, time + 1, (long) time));
+        assertThat(join.news()).hasSize(100).allMatch(outcome -> outcome.startsWith("pair"));
+    }
+
+    @Test
+    void tenRecordsInARowConfirmAJumpAndNineDoNot() {
+        Recorder join = join(10, 0, 100, false, 0).startAt(100);
+        IntStream.range(0, 9).forEach(id -> join.add(LEFT, 1, 9_000, "far").add(RIGHT, 1, 9_000, "far"));
+        assertThat(join.news()).as("they pair meanwhile").hasSize(81).containsOnly("pair 1 1");
+        assertThat(join.add(LEFT, 2, 101, "a").add(RIGHT, 3, 101, "a").news()).containsExactly("pair 2 3");
+        assertThat(join.wildTimes).hasSize(18).containsOnly(9_000L);
+
+        assertThat(join.startAt(5_000).add(LEFT, 4, 102, "a").news()).containsExactly("late 4");
+        assertThat(join.join.time().watermark()).isEqualTo(5_000);
+    }
+
+    @Test
+    void aWildRecordIsReportedOnTheClockAndThenLetGo() {
+        Recorder join = join(10, 0, 100, false, 0).startAt(100);
+        join.add(LEFT, 1, 105, "a").add(LEFT, 2, 9_000, "b").pass(1_009);
+        assertThat(join.news()).as("it does not hurry the others' reports").isEmpty();
+        assertThat(join.pass(1).news()).containsExactly("alone 2");
+        int held = join.held();
+        assertThat(join.startAt(105).pass(0).held()).isEqualTo(held + 20 - 1);
+    }
+
+    @Test
+    void wildRecordsGiveWayWhenMemoryIsShort() {
+        Recorder join = join(10, 0, 100, false, 0);
+        for (int time = 0; time < 20_000; time++) {
+            for (Side side : Side.values()) {
+                long stamp = time % 100 == 0 && side == LEFT ? 1_000_000 + time : time;
+                assertThat(join.join.makeRoom(side, stamp, 0)).isEqualTo(Room.ENOUGH);
+                join.add(side, time, stamp, (long) time);
+            }
+        }
+        assertThat(join.outcomes)
+                .filteredOn(outcome -> outcome.startsWith("pair"))
+                .hasSize(19_800);
+        assertThat(join.wildTimes).hasSize(200);
+        assertThat(join.forgotten).isZero();
+    }
+
+    @Test
+    void aSideWhoseClockWasWrongForAWhileHoldsTheWatermarkAgain() {
+        Recorder join = join(10, 0, 1_000, false, 0).startAt(100);
+        IntStream.range(0, 30).forEach(id -> join.add(LEFT, 1, 9_000 + id, null));
+        IntStream.range(100, 120).forEach(time -> join.add(LEFT, 2, time, null));
+        IntStream.range(100, 200).forEach(time -> join.add(RIGHT, time, time, (long) time));
+        assertThat(join.add(LEFT, 3, 120, 120L).news()).contains("pair 3 120");
+        assertThat(join.pass(1_010).news()).filteredOn("alone 1"::equals).hasSize(30);
+        assertThat(join.join.figures(LEFT).records()).as("those from 110 on").isEqualTo(11);
+    }
+
+    @Test
+    void aSparseSideDoesNotDelayReportsByTenRecords() {
+        Recorder join = join(10, 0, 1_000, false, 0).startAt(100).add(LEFT, 1, 100, "a");
+        IntStream.range(100, 200).forEach(time -> join.add(LEFT, 2, time, "start"));
+        assertThat(join.add(RIGHT, 3, 150, "start").news()).doesNotContain("alone 1");
+        assertThat(join.add(RIGHT, 4, 190, "start").news()).contains("alone 1");
+    }
+
+    @Test
+    void overdueRecordsAreForgottenOldestFirstAndOnlyTheirPartnersAreLate() {
+        Recorder join = join(10, 0, 100, false, 0).startAt(0).add(LEFT, 0, 0, "start");
+        join.clock += 1_000;
+        join.pass(0).clock += 1_000;
+        join.join.tick(Set.of(LEFT));
+        for (int time = 1; time <= 300; time++) {
+            assertThat(join.join.makeRoom(LEFT, time, 0)).isEqualTo(Room.ENOUGH);
+            join.add(LEFT, time, time, (long) time);
+        }
+        assertThat(join.forgotten).isEqualTo(21 + 200);
+        join.news();
+        join.restart();
+        assertThat(join.add(RIGHT, 1, 210, 205L).add(RIGHT, 2, 211, 205L).news())
+                .containsExactly("late 1", "belated 205 2");
+        assertThat(join.latenesses).containsExactly(new Lateness(1, Lateness.Cause.MEMORY));
+    }
+
+    @Test
+    void aLargeWindowStopsBeingAListAsSoonAsItIsProbed() {
+        Recorder join =
+                Recorder.of(new Script(true, 50_000, 1, 0, null, List.of()), Structure.AUTOMATIC, Structure.AUTOMATIC);
+        IntStream.range(0, 500_000).forEach(time -> join.add(LEFT, time, time, (long) time));
+        assertThat(join.join.figures(LEFT).structure()).isEqualTo(Structure.NESTED_LOOP);
+        IntStream.range(0, 600).forEach(time -> join.add(RIGHT, time, time, (long) time));
+        assertThat(join.join.figures(LEFT).structure()).isEqualTo(Structure.HASH);
+    }
+
+    @Test
+    void aFlushReportsTheRestAndLetsOlderDataRun() {
+        Recorder join = join(10, 0, 100, false, 0).startAt(5_000).add(LEFT, 1, 5_000, "a");
+        join.join.flush();
+        assertThat(join.news()).containsExactly("alone 1");
+        assertThat(join.held()).isZero();
+        assertThat(join.add(LEFT, 2, 100, "a").add(RIGHT, 3, 100, "a").news()).containsExactly("pair 2 3");
+    }
+
+    @Test
+    void fullWindowsStillTakeTheRecordsThatConfirmAJump() {
+        Recorder join = join(10, 0, 1_000, false, 0).startAt(100);
+        while (join.join.makeRoom(LEFT, 100, 0) == Room.ENOUGH) {
+            join.add(LEFT, 1, 100, null);
+        }
+        for (int record = 0; record < 100; record++) {
+            Side side = join.join.rank(LEFT, 9_000) <= join.join.rank(RIGHT, 9_000) ? LEFT : RIGHT;
+            assertThat(join.join.makeRoom(side, 9_000, 0)).isEqualTo(Room.ENOUGH);
+            join.add(side, 2, 9_000, null);
+        }
+        assertThat(join.held()).isEqualTo(100);
     }
 
     @ParameterizedTest
@@ -77,16 +203,18 @@ class WindowTimelineTest {
     void backPressureKeepsHalfForTheSideThatLagsAndThenSaysWhatIsNeeded() {
         Recorder join = join(1_000, 0, 100, false, 0);
         int time = 0;
-        while (join.join.makeRoom(LEFT, time, 0) == Room.ENOUGH) {
-            join.add(LEFT, time, time++, null);
+        for (; join.join.makeRoom(LEFT, time, 0) == Room.ENOUGH; time++) {
+            join.add(LEFT, time, time, null).pass(0);
         }
-        assertThat(List.of(time, join.join.makeRoom(LEFT, time, 0))).containsExactly(50, Room.NOT_FOR_THE_LEADER);
-        IntStream.range(0, 50).forEach(lagging -> {
-            assertThat(join.join.makeRoom(RIGHT, lagging, 0)).isEqualTo(Room.ENOUGH);
-            join.add(RIGHT, lagging, lagging, null);
-        });
-        assertThat(join.join.makeRoom(LEFT, 49, 0)).isEqualTo(Room.NONE);
-        assertThat(join.join.bytesNeeded() / Held.OVERHEAD_BYTES).isBetween(1_900L, 2_100L);
+        assertThat(join.join.makeRoom(LEFT, time, 0)).isEqualTo(Room.NOT_FOR_THE_LEADER);
+        assertThat(join.join.figures(LEFT).bytes()).isBetween(49L * Held.OVERHEAD_BYTES, 50L * Held.OVERHEAD_BYTES);
+        int lagging = 0;
+        for (; join.join.makeRoom(RIGHT, Math.min(lagging, time), 0) == Room.ENOUGH; lagging++) {
+            join.add(RIGHT, lagging, Math.min(lagging, time), null).pass(0);
+        }
+        assertThat(lagging).isBetween(time, time + 1);
+        assertThat(join.join.makeRoom(LEFT, time, 0)).isEqualTo(Room.NONE);
+        assertThat(join.join.bytesNeeded() / Held.OVERHEAD_BYTES).isBetween(1_900L, 2_200L);
     }
 
     @ParameterizedTest

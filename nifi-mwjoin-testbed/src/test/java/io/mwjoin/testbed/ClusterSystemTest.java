@@ -39,7 +39,6 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two real nodes. */
-@Soak
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ClusterSystemTest {
     private static final int SAMPLE = 1_000_000;
@@ -60,6 +59,7 @@ class ClusterSystemTest {
     }
 
     @Test
+    @Soak
     @Order(0)
     void thePartitionedTemplateJoinsEachSaleOnce(@TempDir Path folder) throws Exception {
         Database database = Servers.database(Servers.anyDatabase()).sql(Template.PARTITIONED.tables());
@@ -84,6 +84,7 @@ class ClusterSystemTest {
     }
 
     @Test
+    @Soak
     @Order(1)
     void partitioningByAKeyRaisesItsHitRateOnEachNode() throws Exception {
         List<PaperTable> tables = List.of(new PaperTable("customer", 1_000_000), new PaperTable("product", 1_000_000));
@@ -179,7 +180,7 @@ class ClusterSystemTest {
                 new FolderFlow(cluster.client(), "window", null, FolderFlow.Format.AVRO, FolderFlow.Format.AVRO);
         List<Parcel> paymentsToCome = fillWindowsOnBothNodes(windows);
         JdbcAddress database = Warehouse.shared();
-        SalesStream sales = Warehouse.sales(200);
+        SalesStream sales = Warehouse.sales(120);
         try (TcpProxy proxy = new TcpProxy(database.port()).roundTrip(Duration.ofMillis(100))) {
             FolderFlow flow = Warehouse.flow(cluster.client(), database.via(proxy.port()));
             flow.source.configure(Map.of("executionNode", "PRIMARY"));

@@ -18,29 +18,48 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class WindowSystemTest {
+    private static final String FLUSH_WHEN = "${filename:startsWith('end')}";
+    private static final Parcel END = new Parcel("end", new byte[0]);
+
+    /** GetFile takes the files that it finds in no particular order. */
+    private static void sendAlone(FolderFlow flow, Parcel parcel) throws Exception {
+        flow.send(parcel);
+        Machine.await("a file", Duration.ofMinutes(1), Duration.ofMillis(5), () -> flow.unsent() == 0);
+    }
+
     private static FolderFlow flow(NifiServer nifi) throws IOException {
         return new FolderFlow(nifi.client(), "window", null, Format.AVRO, Format.AVRO);
     }
 
     @Test
+    void theWindowsOutliveAKill() throws Exception {
+        noPairIsLostOrRepeated(250_000, true);
+    }
+
+    @Test
     @Soak
-    void fullWindowsOutliveAStopAndAKillWithNoPairLostOrRepeated() throws Exception {
-        OrdersAndPayments stream = new OrdersAndPayments(0, 500_000);
+    void theWindowsOutliveAStopAndTwoKills() throws Exception {
+        noPairIsLostOrRepeated(1_000_000, false, true, true);
+    }
+
+    /** Each interruption is a kill, or else a stop. */
+    private static void noPairIsLostOrRepeated(int orders, boolean... kills) throws Exception {
+        OrdersAndPayments stream = new OrdersAndPayments(0, orders);
         try (NifiServer nifi = NifiServer.launch(768).awaitReady()) {
             FolderFlow flow = flow(nifi);
             FlowProcessor join = flow.windowJoin(OrdersAndPayments.PROPERTIES)
-                    .set(Map.of("Idle Timeout", "1 sec"))
-                    .configure(Map.of("schedulingPeriod", "500 millis"));
+                    .set(Map.of("Idle Timeout", "1 sec", "Flush When", FLUSH_WHEN))
+                    .configure(Map.of("schedulingPeriod", "1 sec"));
             // GetFile and PutFile may repeat a file after a crash, so only the join runs meanwhile.
             flow.group.services("ENABLED");
             flow.source.start();
             for (Parcel parcel : stream.parcels(25_000)) {
-                flow.send(parcel);
-                Machine.await("a file", Duration.ofMinutes(1), Duration.ofMillis(5), () -> flow.unsent() == 0);
+                sendAlone(flow, parcel);
             }
+            sendAlone(flow, END);
             flow.source.stop();
             join.start();
-            for (boolean kill : List.of(false, true)) {
+            for (boolean kill : kills) {
                 if (kill) {
                     Flows.awaitSavedAsRunning(nifi, join);
                 }
@@ -64,6 +83,42 @@ class WindowSystemTest {
             stream.checkPairs(flow.contents("success"));
             stream.checkUnpaid(flow.contents("unmatched"));
             assertThat(flow.output("late")).isEmpty();
+            assertThat(join.bulletins()).isEmpty();
+        }
+    }
+
+    @Test
+    void aBacklogAfterAPauseIsJoinedAndAFlushLetsItRunAgain() throws Exception {
+        OrdersAndPayments stream = new OrdersAndPayments(0, 60_000);
+        List<Parcel> parcels = stream.parcels(20_000);
+        try (FolderFlow flow = flow(Servers.nifi())) {
+            FlowProcessor join = flow.windowJoin(OrdersAndPayments.PROPERTIES)
+                    .set(Map.of("Idle Timeout", "1 sec", "Flush When", FLUSH_WHEN));
+            flow.group.start();
+            sendAlone(flow, parcels.getFirst());
+            Eventually.holds(() -> assertThat(join.localState()).containsEntry("records.to.unmatched", "20000"));
+            for (Parcel parcel : parcels.subList(1, parcels.size())) {
+                sendAlone(flow, parcel);
+            }
+            sendAlone(flow, END);
+            Flows.awaitDrained(flow);
+            stream.checkPairs(flow.contents("success"));
+
+            join.stop();
+            List.of("success", "unmatched").forEach(flow::clear);
+            for (int replay = 0; replay < 2; replay++) {
+                for (Parcel parcel : parcels) {
+                    sendAlone(flow, parcel);
+                }
+                sendAlone(flow, END);
+            }
+            join.start();
+            Flows.awaitDrained(flow);
+            join.stop();
+            assertThat(join.localState())
+                    .containsEntry("records.to.success", "108000")
+                    .containsEntry("records.to.unmatched", "12000")
+                    .doesNotContainKey("records.to.late");
             assertThat(join.bulletins()).isEmpty();
         }
     }

@@ -162,6 +162,7 @@ final class WindowCosts {
     private static WindowTrial trial(Pair pair, int ratio, boolean tolerant) {
         WindowSettings settings = new WindowSettings(
                 true,
+                true,
                 new WindowSettings.OfSide(FAST_WINDOW, pair.fast),
                 new WindowSettings.OfSide(FAST_WINDOW / ratio, pair.slow),
                 tolerant ? BigDecimal.TWO : null,
@@ -202,6 +203,7 @@ final class WindowCosts {
             // For probes, what is taken away is a probe of an empty list.
             Structure measured = keyed ? structure : Structure.NESTED_LOOP;
             WindowSettings settings = new WindowSettings(
+                    true,
                     true,
                     new WindowSettings.OfSide(records, measured),
                     new WindowSettings.OfSide(0, Structure.NESTED_LOOP),

@@ -26,7 +26,7 @@ final class WindowRates {
     private static final int SPAN = 10_000;
 
     private static final int SHORTAGE_RECORDS = 4_000_000;
-    private static final int RECORD_BYTES = 120;
+    private static final int RECORD_BYTES = 128;
 
     private final int passes;
     private final List<String> lines = new ArrayList<>(List.of("figure,median,least,most"));
@@ -53,6 +53,7 @@ final class WindowRates {
     private static WindowSettings settings(boolean counted, long left, long right, long bytes, long probesPerSecond) {
         return new WindowSettings(
                 counted,
+                true,
                 new WindowSettings.OfSide(left, Structure.AUTOMATIC),
                 new WindowSettings.OfSide(right, Structure.AUTOMATIC),
                 null,

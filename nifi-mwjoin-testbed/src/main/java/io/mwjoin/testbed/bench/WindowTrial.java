@@ -1,6 +1,7 @@
 package io.mwjoin.testbed.bench;
 
 import io.mwjoin.window.Arrival;
+import io.mwjoin.window.Lateness;
 import io.mwjoin.window.Side;
 import io.mwjoin.window.WindowJoin;
 import io.mwjoin.window.WindowListener;
@@ -57,7 +58,7 @@ final class WindowTrial implements WindowListener<Boolean> {
     }
 
     @Override
-    public void paired(Boolean left, Boolean right) {
+    public void paired(Boolean left, Boolean right, boolean afterTimeout) {
         pairs += counting ? 1 : 0;
     }
 
@@ -65,7 +66,7 @@ final class WindowTrial implements WindowListener<Boolean> {
     public void partnerless(Side side, Boolean item) {}
 
     @Override
-    public void late(Side side, Boolean item) {
+    public void late(Arrival<Boolean> arrival, Lateness lateness) {
         throw new IllegalStateException("No record is out of order");
     }
 

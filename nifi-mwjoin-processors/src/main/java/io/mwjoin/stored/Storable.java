@@ -1,0 +1,47 @@
+package io.mwjoin.stored;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Map;
+import org.apache.nifi.serialization.record.Record;
+import org.jspecify.annotations.Nullable;
+
+/** Tells whether {@link StoredValues} can write a record and read it back, at far less cost than trying. */
+public final class Storable {
+    /** A level can take two in JSON, where Jackson allows a thousand. */
+    private static final int DEEPEST_NESTING = 490;
+
+    private Storable() {}
+
+    /** Throws with the cause and the cure. */
+    public static void check(Record record) throws IOException {
+        check(record, 0);
+    }
+
+    private static void check(@Nullable Object value, int depth) throws IOException {
+        if (value == null || value instanceof String || value instanceof Long || value instanceof Integer) {
+            return;
+        }
+        switch (value) {
+            case Record record -> checkAll(record.toMap().values(), depth);
+            case Map<?, ?> map -> checkAll(map.values(), depth);
+            case Collection<?> elements -> checkAll(elements, depth);
+            case Byte[] unused -> {}
+            case Object[] elements -> checkAll(Arrays.asList(elements), depth);
+            case Boolean unused -> {}
+            case CharSequence unused -> {}
+            default -> Scalar.of(value);
+        }
+    }
+
+    private static void checkAll(Collection<?> values, int depth) throws IOException {
+        if (depth == DEEPEST_NESTING) {
+            throw new IOException("a record that is nested more than " + DEEPEST_NESTING
+                    + " levels deep cannot be stored; make its deep field a string in the reader's schema");
+        }
+        for (Object value : values) {
+            check(value, depth + 1);
+        }
+    }
+}

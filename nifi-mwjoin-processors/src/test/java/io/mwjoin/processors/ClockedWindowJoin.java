@@ -1,0 +1,47 @@
+package io.mwjoin.processors;
+
+import io.mwjoin.harness.WindowRunner;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.nifi.components.state.Scope;
+
+/** A {@link WindowRunner} on a clock that only the test moves. */
+final class ClockedWindowJoin implements AutoCloseable {
+    private final AtomicLong nanos = new AtomicLong();
+    final WindowRunner join = new WindowRunner(new WindowedStreamJoin(nanos::get), "");
+
+    /** Records with the keys and ids from {@code first} to before {@code end}. */
+    static String records(int first, int end, IntToLongFunction millis) {
+        return IntStream.range(first, end)
+                .mapToObj(id -> "{\"id\": %d, \"k\": %1$d, \"t\": %d}\n".formatted(id, millis.applyAsLong(id)))
+                .collect(Collectors.joining());
+    }
+
+    /** Triggers before and after, as NiFi would all along. */
+    WindowRunner pass(Duration time) {
+        for (Duration step : List.of(Duration.ofMillis(500), time.minusMillis(500))) {
+            join.trigger();
+            nanos.addAndGet(step.toNanos());
+        }
+        return join.trigger();
+    }
+
+    WindowRunner passSeconds(long seconds) {
+        return pass(Duration.ofSeconds(seconds));
+    }
+
+    Map<String, String> state() throws IOException {
+        return join.stop().runner.getStateManager().getState(Scope.LOCAL).toMap();
+    }
+
+    @Override
+    public void close() {
+        join.close();
+    }
+}
