@@ -97,7 +97,7 @@ final class WindowProperties {
             value(
                     Overload.BACK_PRESSURE,
                     "Back pressure",
-                    "Nothing is lost. The side that is ahead waits, and if that is not enough a bulletin says what budget is needed."),
+                    "The side that is ahead waits until the other catches up or falls silent. If the windows still do not fit, the join stops, and a bulletin says what budget is needed."),
             value(
                     Overload.SHED,
                     "Shed",

@@ -140,6 +140,8 @@ final class WindowRecovery {
             StoredWindow.Reader reader = new StoredWindow.Reader(in);
             StoredWindow.Header header = Objects.requireNonNullElse(newest, reader.header);
             Map<Long, WindowJoin.Stored<WindowRecord>> records = new HashMap<>();
+            // Format 1 does not say which times were borne out.
+            int doubt = reader.header.unconfirmedTimes() == null ? Held.UNCONFIRMED : 0;
             List<SharedSchemas.Use> schemas = new ArrayList<>();
             for (RecordSchema schema : reader.schemas) {
                 schemas.add(trigger.windows().schemas.use(schema));
@@ -154,7 +156,7 @@ final class WindowRecovery {
                                     List.of(entry.side(), entry.schema()),
                                     kind -> maker(side(kind.get(0)), schemas.get(kind.get(1))))
                             .apply(entry);
-                    records.put(entry.sequence(), new WindowJoin.Stored<>(arrival, marks));
+                    records.put(entry.sequence(), new WindowJoin.Stored<>(arrival, marks | doubt));
                 }
             }
             for (int side = 0; side < 2; side++) {

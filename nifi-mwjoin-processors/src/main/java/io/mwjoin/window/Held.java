@@ -24,6 +24,9 @@ public final class Held<T> {
     /** Set once the record's reporting moment has passed, whether it has a partner or not. */
     static final int OVERDUE = 16;
 
+    /** Set while the record's time is a jump that its side has never believed. Only such a record can prove wild. */
+    public static final int UNCONFIRMED = 32;
+
     final Side side;
     final long sequence;
     final long time;
@@ -85,6 +88,10 @@ public final class Held<T> {
 
     void mark(int mark) {
         marks = (byte) (marks | mark);
+    }
+
+    void confirm() {
+        marks = (byte) (marks & ~UNCONFIRMED);
     }
 
     /** Stale references to this object, in a tree's inner nodes for one, must not keep the item. */

@@ -48,7 +48,10 @@ final class Retention<T> {
         listener.entered(record);
     }
 
-    /** After a side's time has fallen back, the records that it had believed are suspect after all. */
+    /**
+     * After a side's time has fallen back, no event time may reach the records that it had believed. But the
+     * older times may be the wrong ones, so these records get a deadline for their report and stay held.
+     */
     void doubtNewest(Side side) {
         window(side).suspectNewest(isSuspect, deadline(window(side)));
     }
@@ -95,8 +98,14 @@ final class Retention<T> {
             for (Held<T> record : window.suspects.due(now, isSuspect)) {
                 if (window.suspects.isWild(record)) {
                     drop(record);
-                } else if (!record.is(Held.OVERDUE) && !waiting.contains(window.side.other())) {
+                    continue;
+                }
+                boolean wasBelieved = !record.is(Held.UNCONFIRMED);
+                if (!record.is(Held.OVERDUE) && (wasBelieved || !waiting.contains(window.side.other()))) {
                     reportAndKeep(record);
+                }
+                if (wasBelieved) {
+                    window.suspects.remove(record);
                 }
             }
         }

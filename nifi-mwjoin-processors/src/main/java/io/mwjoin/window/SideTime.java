@@ -3,7 +3,7 @@ package io.mwjoin.window;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 
 /**
  * One side's event time: the newest of its records' times that can be believed.
@@ -14,14 +14,22 @@ import java.util.function.LongConsumer;
 final class SideTime {
     static final int RECORDS_TO_CONFIRM = 10;
 
+    @FunctionalInterface
+    interface WildTimes {
+        void found(long time, long usualTime);
+    }
+
     private final long longestStep;
-    private final LongConsumer wildTimes;
+    private final WildTimes wildTimes;
     private final List<Long> ahead = new ArrayList<>();
     private final List<Long> behind = new ArrayList<>();
     private long newest = StreamTime.BEGINNING;
     private long accepted;
 
-    SideTime(long longestStep, LongConsumer wildTimes) {
+    /** Whether each step is a jump, so that the time trails nine records behind. */
+    private boolean sparse;
+
+    SideTime(long longestStep, WildTimes wildTimes) {
         this.longestStep = longestStep;
         this.wildTimes = wildTimes;
     }
@@ -43,6 +51,11 @@ final class SideTime {
     /** As far as the last two records agree, where both are unconfirmed jumps. Otherwise the same as {@link #newest}. */
     long tentative() {
         return ahead.size() < 2 ? newest : Math.min(ahead.getLast(), ahead.get(ahead.size() - 2));
+    }
+
+    /** The best guess for reports. */
+    long likely() {
+        return sparse ? tentative() : newest;
     }
 
     boolean isJump(long time) {
@@ -77,19 +90,41 @@ final class SideTime {
     /** Only as far as the earliest of the ten, because any of the others may be wild. */
     private void jumpAhead() {
         long earliest = Collections.min(ahead);
-        List<Long> fromEarliest = ahead.subList(ahead.indexOf(earliest), ahead.size());
+        int index = ahead.indexOf(earliest);
+        if (index > 0 && isWildBehind(earliest, ahead.get(index - 1))) {
+            wildTimes.found(ahead.remove(index), ahead.get(index - 1));
+            return;
+        }
+        List<Long> fromEarliest = ahead.subList(index, ahead.size());
         List<Long> later = List.copyOf(fromEarliest.subList(1, fromEarliest.size()));
         fromEarliest.clear();
         accept(earliest);
         later.forEach(this::observe);
+        sparse = ahead.size() > RECORDS_TO_CONFIRM / 2;
+    }
+
+    /** Of two neighbours that are a jump out of order, the wild one is further from the median. */
+    private boolean isWildBehind(long time, long previous) {
+        long median = ahead.stream().sorted().toList().get((ahead.size() - 1) / 2);
+        return previous - time > longestStep && median - time > Math.abs(previous - median);
+    }
+
+    /** For when ten records do not fit in memory: lets two bear a jump out. Returns whether there were two. */
+    boolean hurry() {
+        boolean enough = ahead.size() >= 2;
+        if (enough) {
+            jumpAhead();
+        }
+        return enough;
     }
 
     private void accept(long time) {
         newest = Math.max(newest, time);
         accepted++;
+        sparse = false;
         if (!ahead.isEmpty() || !behind.isEmpty()) {
-            ahead.stream().filter(this::isJump).forEach(wildTimes::accept);
-            behind.forEach(wildTimes::accept);
+            Stream.concat(ahead.stream().filter(this::isJump), behind.stream())
+                    .forEach(wild -> wildTimes.found(wild, newest));
             ahead.clear();
             behind.clear();
         }
@@ -103,6 +138,7 @@ final class SideTime {
 
     void reset() {
         newest = StreamTime.BEGINNING;
+        sparse = false;
         ahead.clear();
         behind.clear();
     }

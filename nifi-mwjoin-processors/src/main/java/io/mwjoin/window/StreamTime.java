@@ -27,8 +27,8 @@ public final class StreamTime {
         this.lateness = settings.lateness();
         this.longestStep = settings.longestStep();
         this.idle = idle;
-        this.left = new SideTime(longestStep, time -> listener.wild(Side.LEFT, time, newest(Side.LEFT)));
-        this.right = new SideTime(longestStep, time -> listener.wild(Side.RIGHT, time, newest(Side.RIGHT)));
+        this.left = new SideTime(longestStep, (time, usual) -> listener.wild(Side.LEFT, time, usual));
+        this.right = new SideTime(longestStep, (time, usual) -> listener.wild(Side.RIGHT, time, usual));
     }
 
     SideTime of(Side side) {
@@ -61,6 +61,18 @@ public final class StreamTime {
 
     private void advance(Side heard) {
         idle.hear(heard);
+        advance();
+    }
+
+    /** See {@link SideTime#hurry}. */
+    boolean hurrySlowerSide() {
+        boolean hurried =
+                (left.newest() <= right.newest() && left.hurry()) || (right.newest() <= left.newest() && right.hurry());
+        advance();
+        return hurried;
+    }
+
+    private void advance() {
         watermark = Math.max(watermark, Math.min(left.newest(), right.newest()) - lateness);
     }
 
@@ -74,17 +86,17 @@ public final class StreamTime {
         } else if (leftSilent && rightSilent) {
             time = likelyNewest(left, right) + idle.bothSilentFor();
         } else if (active.newest() > BEGINNING) {
-            time = active.newest();
+            time = active.likely();
         } else {
             time = Math.min(likelyNewest(active), likelyNewest(left, right));
         }
         return Math.max(watermark, time - lateness);
     }
 
-    /** Every step of a sparse side is a jump. It need not delay reports where the other side's time bears it out. */
+    /** A jump need not delay reports where the other side's time bears it out. */
     private static long plausibleNewest(SideTime side, SideTime other) {
         long tentative = side.tentative();
-        return other.isJump(tentative) ? side.newest() : tentative;
+        return other.isJump(tentative) ? side.likely() : tentative;
     }
 
     /** Also for sides that have had too few records to have a time: as far as their records get without a jump. */
@@ -93,7 +105,7 @@ public final class StreamTime {
                 .flatMap(side -> side.unconfirmed().stream())
                 .sorted()
                 .toList();
-        long newest = Stream.of(sides).mapToLong(SideTime::newest).max().orElseThrow();
+        long newest = Stream.of(sides).mapToLong(SideTime::likely).max().orElseThrow();
         for (long time : unconfirmed) {
             if (newest == BEGINNING || time - newest <= longestStep) {
                 newest = Math.max(newest, time);

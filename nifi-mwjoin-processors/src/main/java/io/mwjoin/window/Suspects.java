@@ -40,7 +40,9 @@ final class Suspects<T> {
     /** Whether its side has gone on for so long without it that it cannot have been the start of a real jump. */
     boolean isWild(Held<T> record) {
         Entry entry = entries.get(record);
-        return entry != null && time.accepted() - entry.acceptedBefore >= SideTime.RECORDS_TO_CONFIRM;
+        return entry != null
+                && record.is(Held.UNCONFIRMED)
+                && time.accepted() - entry.acceptedBefore >= SideTime.RECORDS_TO_CONFIRM;
     }
 
     /** The records that are past their deadline. Those that are no longer {@code suspect} are dropped on the way. */
@@ -58,6 +60,7 @@ final class Suspects<T> {
         for (Iterator<Map.Entry<Held<T>, Entry>> each = entries.entrySet().iterator(); each.hasNext(); ) {
             Map.Entry<Held<T>, Entry> entry = each.next();
             if (!suspect.test(entry.getKey())) {
+                entry.getKey().confirm();
                 each.remove();
             } else if (wanted.test(entry)) {
                 found.add(entry.getKey());

@@ -120,9 +120,13 @@ public final class WindowJoin<T> {
             return Room.NOT_FOR_THE_LEADER;
         }
         long reserve = time.of(side).isJump(recordTime) ? budget / JUMP_RESERVE_DIVISOR : 0;
-        return retention.shrinkTo(budget - needed) || retention.bytes() + needed - reserve <= budget
-                ? Room.ENOUGH
-                : Room.NONE;
+        while (!retention.shrinkTo(budget - needed) && retention.bytes() + needed - reserve > budget) {
+            if (!time.hurrySlowerSide()) {
+                return Room.NONE;
+            }
+            retention.expireAndReport();
+        }
+        return Room.ENOUGH;
     }
 
     private boolean isBehindWatermark(long recordTime) {
@@ -143,6 +147,7 @@ public final class WindowJoin<T> {
             return;
         }
         Held<T> record = hold(arrival);
+        record.mark(time.isSuspect(side, record.time) ? Held.UNCONFIRMED : 0);
         // A probe finds more, the larger the other window is.
         if (probes == null
                 || record.key == null
@@ -262,6 +267,9 @@ public final class WindowJoin<T> {
         for (Stored<T> each : stored) {
             Held<T> record = hold(each.arrival());
             record.mark(each.marks());
+            if (record.time - storedTime.of(record.side).newest() <= settings.longestStep()) {
+                record.confirm();
+            }
             probe(record);
             adopted.add(record);
         }

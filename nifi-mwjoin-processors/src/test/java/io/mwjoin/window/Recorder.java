@@ -70,11 +70,15 @@ final class Recorder implements WindowListener<Integer> {
         return news;
     }
 
-    void restart() {
-        List<WindowJoin.Stored<Integer>> stored = held.stream()
+    List<WindowJoin.Stored<Integer>> stored() {
+        return held.stream()
                 .map(record -> new WindowJoin.Stored<>(
                         new Arrival<>(record.side, record.time, record.key, 0, record.item()), record.marks()))
                 .toList();
+    }
+
+    void restart() {
+        List<WindowJoin.Stored<Integer>> stored = stored();
         SavedTime time = join.time();
         held.clear();
         join = new WindowJoin<>(settings, this, () -> clock);

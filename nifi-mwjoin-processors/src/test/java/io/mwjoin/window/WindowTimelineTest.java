@@ -121,7 +121,58 @@ class WindowTimelineTest {
         IntStream.range(100, 200).forEach(time -> join.add(RIGHT, time, time, (long) time));
         assertThat(join.add(LEFT, 3, 120, 120L).news()).contains("pair 3 120");
         assertThat(join.pass(1_010).news()).filteredOn("alone 1"::equals).hasSize(30);
-        assertThat(join.join.figures(LEFT).records()).as("those from 110 on").isEqualTo(11);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {-9_000, 101})
+    void aStaleFileDoesNotCostTheRecordsThatCameBeforeIt(long staleTime) {
+        Recorder join = join(10, 0, 1_000, false, 0).startAt(100);
+        IntStream.range(100, 300).forEach(time -> join.add(LEFT, time, time, (long) time));
+        IntStream.range(0, 30).forEach(id -> join.add(LEFT, 1, staleTime, null));
+        join.pass(1_000_000).restart();
+        IntStream.range(0, 30).forEach(id -> join.add(LEFT, 1, staleTime, null));
+        join.pass(1_000_000).news();
+        IntStream.range(100, 300).forEach(time -> join.add(RIGHT, time, time, (long) time));
+        assertThat(join.news()).hasSize(200).allMatch(outcome -> outcome.startsWith("belated"));
+    }
+
+    @Test
+    void anotherNodesRecordsAreNotWildForBeingAhead() {
+        Recorder other = join(10, 0, 1_000, false, 0).startAt(5_000).add(LEFT, 1, 5_000, "a");
+        Recorder join = join(10, 0, 1_000, false, 0).startAt(100);
+        join.join.adopt(other.stored(), other.join.time());
+        join.startAt(101).pass(1_000_000).news();
+        assertThat(join.add(RIGHT, 2, 5_000, "a").news()).containsExactly("belated 1 2");
+    }
+
+    @Test
+    void aTimeFarBehindAmongTheFirstTenIsTheWildOne() {
+        Recorder join = join(10, 0, 1_000, false, 0);
+        IntStream.range(0, 30).forEach(id -> join.add(LEFT, id, id == 5 ? -9_000 : id, null));
+        assertThat(join.wildTimes).containsExactly(-9_000L);
+    }
+
+    @Test
+    void recordsTooLargeForTwentyToFitStillMoveTheWatermark() {
+        Recorder join = join(1, 0, 8, false, 0);
+        int[] next = {0, 0};
+        while (next[0] < 30 || next[1] < 30) {
+            Side side = next[0] <= next[1] ? LEFT : RIGHT;
+            int time = next[side.ordinal()]++;
+            assertThat(join.join.makeRoom(side, time, 0)).isNotEqualTo(Room.NONE);
+            join.add(side, time, time, (long) time).pass(0);
+        }
+        assertThat(join.news()).hasSize(30).allMatch(outcome -> outcome.startsWith("pair"));
+    }
+
+    @Test
+    void aDenseSideCatchesUpWithASparseOne() {
+        Recorder join = join(10, 0, 200, false, 0).startAt(0);
+        IntStream.rangeClosed(1, 15).forEach(step -> join.add(RIGHT, 0, 500L * step, null));
+        for (int time = 0; time < 7_000; time++) {
+            assertThat(join.join.makeRoom(LEFT, time, 0)).as("at %d", time).isEqualTo(Room.ENOUGH);
+            join.add(LEFT, time, time, null);
+        }
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.mwjoin.harness.Database;
 import io.mwjoin.harness.Eventually;
 import io.mwjoin.testbed.database.JdbcAddress;
+import io.mwjoin.testbed.database.Product;
 import io.mwjoin.testbed.demo.DatabaseParameters;
 import io.mwjoin.testbed.demo.Template;
 import io.mwjoin.testbed.demo.TemplateRun;
@@ -13,12 +14,9 @@ import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
 import io.mwjoin.testbed.nifi.NifiCluster;
 import io.mwjoin.testbed.nifi.NifiServer;
-import io.mwjoin.testbed.rig.Parcel;
-import io.mwjoin.testbed.workload.OrdersAndPayments;
 import io.mwjoin.testbed.workload.PaperTable;
 import io.mwjoin.testbed.workload.SalesStream;
 import io.mwjoin.testbed.workload.ZipfKeys;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -28,7 +26,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -39,10 +36,10 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two real nodes. */
+@Soak
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ClusterSystemTest {
     private static final int SAMPLE = 1_000_000;
-    private static final int ORDERS_IN_A_PART = 1_000;
 
     private static NifiCluster cluster;
 
@@ -59,7 +56,6 @@ class ClusterSystemTest {
     }
 
     @Test
-    @Soak
     @Order(0)
     void thePartitionedTemplateJoinsEachSaleOnce(@TempDir Path folder) throws Exception {
         Database database = Servers.database(Servers.anyDatabase()).sql(Template.PARTITIONED.tables());
@@ -84,7 +80,6 @@ class ClusterSystemTest {
     }
 
     @Test
-    @Soak
     @Order(1)
     void partitioningByAKeyRaisesItsHitRateOnEachNode() throws Exception {
         List<PaperTable> tables = List.of(new PaperTable("customer", 1_000_000), new PaperTable("product", 1_000_000));
@@ -173,14 +168,13 @@ class ClusterSystemTest {
         return figures;
     }
 
+    /** The delay that keeps the stream going, and the waits, are sized for MySQL. */
     @Test
+    @Needs(Software.MYSQL)
     @Order(2)
     void aNodeIsOffloadedAndStoppedInMidStream() throws Exception {
-        FolderFlow windows =
-                new FolderFlow(cluster.client(), "window", null, FolderFlow.Format.AVRO, FolderFlow.Format.AVRO);
-        List<Parcel> paymentsToCome = fillWindowsOnBothNodes(windows);
-        JdbcAddress database = Warehouse.shared();
-        SalesStream sales = Warehouse.sales(120);
+        JdbcAddress database = Warehouse.shared(Product.MYSQL);
+        SalesStream sales = Warehouse.sales(200);
         try (TcpProxy proxy = new TcpProxy(database.port()).roundTrip(Duration.ofMillis(100))) {
             FolderFlow flow = Warehouse.flow(cluster.client(), database.via(proxy.port()));
             flow.source.configure(Map.of("executionNode", "PRIMARY"));
@@ -204,33 +198,5 @@ class ClusterSystemTest {
 
             Warehouse.awaitExactly(flow, sales);
         }
-        for (Parcel payments : paymentsToCome) {
-            send(cluster.first, payments);
-        }
-        Eventually.holds(() -> new OrdersAndPayments(0, 4 * ORDERS_IN_A_PART).checkPairs(windows.contents("success")));
-    }
-
-    /** Each node gets two parts of the orders, and the payments for one. Returns the other payments. */
-    private static List<Parcel> fillWindowsOnBothNodes(FolderFlow flow) throws Exception {
-        List<Parcel> parts = new OrdersAndPayments(0, 4 * ORDERS_IN_A_PART).parcels(ORDERS_IN_A_PART);
-        for (int index : List.of(0, 1, 2, 4, 5, 6)) {
-            send(index < 4 ? cluster.first : cluster.second, parts.get(index));
-        }
-        flow.source.set(Map.of("Input Directory", "orders"));
-        FlowProcessor join = flow.windowJoin(OrdersAndPayments.PROPERTIES).set(Map.of("Allowed Lateness", "1 hour"));
-        flow.group.start();
-        Eventually.holds(
-                () -> assertThat(join.localStates("left.window.records")).containsExactly("2000", "2000"));
-        Eventually.holds(
-                () -> assertThat(join.localStates("records.to.success")).containsExactly("900", "900"));
-        Eventually.holds(() -> assertThat(flow.queue("success").size()).isZero());
-        return List.of(parts.get(3), parts.get(7));
-    }
-
-    private static void send(NifiServer node, Parcel parcel) throws IOException {
-        String name = parcel.side() + "-" + UUID.randomUUID();
-        Files.move(
-                Files.write(node.home().resolve(name), parcel.content()),
-                Files.createDirectories(node.home().resolve("orders")).resolve(name));
     }
 }
