@@ -32,6 +32,9 @@
     <slf4j.version>2.0.17</slf4j.version>
     <!-- Tests spend much of their time waiting. Each fork starts its own servers. -->
     <forkCount>2</forkCount>
+    <!-- The tests' JVMs, NiFi's included, end before the optimizing compiler has earned its time back. -->
+    <tests.jvm.option>-XX:TieredStopAtLevel=1</tests.jvm.option>
+    <argLine/>
     <!-- bin/test empties this when it is asked for the soak tests. -->
     <tests.left.out>soak</tests.left.out>
   </properties>
@@ -198,6 +201,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
+            <argLine>${tests.jvm.option} ${argLine}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <excludedGroups>${tests.left.out}</excludedGroups>
             <systemPropertyVariables>
@@ -216,6 +220,8 @@
       <properties>
         <nifi.version>2.6.0</nifi.version>
         <nifi.api.version>2.3.0</nifi.api.version>
+        <!-- The engines import nothing of NiFi. -->
+        <surefire.excludes>**/window/*,**/semistream/*</surefire.excludes>
       </properties>
     </profile>
     <!-- On by default. -Dquick leaves the static checks out, for the demo and the benchmark. -->

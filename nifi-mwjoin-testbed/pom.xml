@@ -359,6 +359,7 @@
         <configuration>
           <systemPropertyVariables>
             <mwjoin.root>${maven.multiModuleProjectDirectory}</mwjoin.root>
+            <mwjoin.nifi.jvm.option>${tests.jvm.option}</mwjoin.nifi.jvm.option>
             <mwjoin.fork>${surefire.forkNumber}</mwjoin.fork>
           </systemPropertyVariables>
         </configuration>

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A NiFi in a temporary folder. It has no login, and so listens on loopback only. */
@@ -74,6 +75,7 @@ public final class NifiServer implements AutoCloseable {
     public void launch() throws IOException {
         List<String> command = new ArrayList<>(List.of(Machine.jdkTool("java").toString()));
         command.addAll(jvmOptions);
+        Optional.ofNullable(System.getProperty("mwjoin.nifi.jvm.option")).ifPresent(command::add);
         command.addAll(List.of(
                 "-Xms" + heapMegabytes + "m",
                 "-Xmx" + heapMegabytes + "m",
