@@ -35,6 +35,8 @@ public enum ValueType {
     /** {@code String}: the database's own text for JSON, arrays, intervals and the like. */
     OTHER;
 
+    public static final int UNSIGNED_LONG_DIGITS = 20;
+
     public boolean isInteger() {
         return this == INT || this == LONG || this == UNSIGNED_LONG;
     }

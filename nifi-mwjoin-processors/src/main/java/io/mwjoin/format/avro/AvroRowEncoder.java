@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a row's columns as Avro fields, each a union of null and {@link #typeOf}. */
 final class AvroRowEncoder extends RowEncoder {
-    private static final int UNSIGNED_LONG_DIGITS = 20;
     private static final int MICROSECOND_DIGITS = 6;
 
     private final ByteSink out;
@@ -51,7 +50,7 @@ final class AvroRowEncoder extends RowEncoder {
             // An Avro decimal needs one scale for the whole column, and MySQL's times run past 24 hours.
             case TEXT, OTHER, FREE_DECIMAL, TIME -> Schema.create(Schema.Type.STRING);
             case UUID -> logical(LogicalTypes.uuid(), Schema.Type.STRING);
-            case UNSIGNED_LONG -> logical(LogicalTypes.decimal(UNSIGNED_LONG_DIGITS, 0), Schema.Type.BYTES);
+            case UNSIGNED_LONG -> logical(LogicalTypes.decimal(ValueType.UNSIGNED_LONG_DIGITS, 0), Schema.Type.BYTES);
             case DECIMAL -> logical(LogicalTypes.decimal(column.precision(), column.scale()), Schema.Type.BYTES);
             case DATE -> logical(LogicalTypes.date(), Schema.Type.INT);
             case TIMESTAMP -> logical(LogicalTypes.localTimestampMicros(), Schema.Type.LONG);

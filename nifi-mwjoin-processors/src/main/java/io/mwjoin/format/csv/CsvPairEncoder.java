@@ -41,7 +41,7 @@ record CsvPairEncoder(PairSchema schema, boolean flat, char separator) implement
     private void writeCells(PackedCsvSchema csv, byte[] row, ByteSink out) {
         int start = 0;
         for (int column = 0; column < csv.names.size(); column++) {
-            int end = csv.endOfCell(row, start);
+            int end = CsvRows.endOfCell(row, start, csv.separator);
             if (csv.separator != separator && start < end && row[start] != '"' && holdsSeparator(row, start, end)) {
                 CsvRowEncoder.writeCell(row, start, end, separator, out);
             } else {

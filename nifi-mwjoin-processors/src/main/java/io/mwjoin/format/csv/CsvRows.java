@@ -105,6 +105,17 @@ final class CsvRows extends CsvCallbackHandler<CsvRows> implements Closeable {
                 : text;
     }
 
+    /** Where the cell that starts here ends, in a row that is held as bytes. Quotes count only in a cell that starts with one. */
+    static int endOfCell(byte[] row, int start, char separator) {
+        boolean quoted = start < row.length && row[start] == '"';
+        boolean inQuotes = false;
+        int index = start;
+        for (; index < row.length && (inQuotes || row[index] != separator); index++) {
+            inQuotes ^= quoted && row[index] == '"';
+        }
+        return index;
+    }
+
     List<String> allCells() {
         return IntStream.range(0, cells).mapToObj(this::cell).toList();
     }

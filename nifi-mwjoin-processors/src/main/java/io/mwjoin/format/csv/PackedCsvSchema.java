@@ -68,21 +68,10 @@ final class PackedCsvSchema implements PackedSchema {
                 guardsFormulas);
     }
 
-    /** Where the cell that starts here ends. Quotes count only in a cell that starts with one. */
-    int endOfCell(byte[] row, int start) {
-        boolean quoted = start < row.length && row[start] == '"';
-        boolean inQuotes = false;
-        int index = start;
-        for (; index < row.length && (inQuotes || row[index] != separator); index++) {
-            inQuotes ^= quoted && row[index] == '"';
-        }
-        return index;
-    }
-
     List<String> cells(byte[] row) {
         List<String> cells = new ArrayList<>();
         for (int start = 0; start <= row.length; ) {
-            int end = endOfCell(row, start);
+            int end = CsvRows.endOfCell(row, start, separator);
             cells.add(CsvRows.textOf(row, start, end));
             start = end + 1;
         }

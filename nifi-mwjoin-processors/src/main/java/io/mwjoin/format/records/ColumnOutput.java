@@ -2,6 +2,7 @@ package io.mwjoin.format.records;
 
 import io.mwjoin.format.AddedColumn;
 import io.mwjoin.value.ByteValues;
+import io.mwjoin.value.ValueType;
 import java.math.BigDecimal;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -12,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The field type and the values that carry a column through one writer without loss. */
 record ColumnOutput(DataType type, UnaryOperator<Object> conversion) {
-    private static final int UNSIGNED_LONG_DIGITS = 20;
 
     /** Text writers print a decimal as it is, whatever its field declares. */
     private static final DataType ANY_DECIMAL = RecordFieldType.DECIMAL.getDecimalDataType(1000, 500);
@@ -27,7 +27,8 @@ record ColumnOutput(DataType type, UnaryOperator<Object> conversion) {
             case FLOAT -> unchanged(RecordFieldType.FLOAT);
             case DOUBLE -> unchanged(RecordFieldType.DOUBLE);
             case TEXT, UUID, OTHER -> unchanged(RecordFieldType.STRING);
-            case UNSIGNED_LONG -> decimal(RecordFieldType.DECIMAL.getDecimalDataType(UNSIGNED_LONG_DIGITS, 0), writer);
+            case UNSIGNED_LONG ->
+                decimal(RecordFieldType.DECIMAL.getDecimalDataType(ValueType.UNSIGNED_LONG_DIGITS, 0), writer);
             case DECIMAL ->
                 decimal(RecordFieldType.DECIMAL.getDecimalDataType(column.precision(), column.scale()), writer);
             // Avro needs one scale for the whole column, and would round to it.
