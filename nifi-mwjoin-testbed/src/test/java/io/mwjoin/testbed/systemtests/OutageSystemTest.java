@@ -40,6 +40,7 @@ class OutageSystemTest {
         try (DatabaseServer server = Servers.start(product)) {
             survives(
                     Warehouse.createIn(server.newDatabase()),
+                    "ADAPTIVE",
                     proxy -> {
                         server.kill();
                         proxy.cutConnections();
@@ -52,22 +53,48 @@ class OutageSystemTest {
     @ParameterizedTest
     @Needs(databaseArgument = true)
     @EnumSource
-    void aConnectionIsCut(Product product) throws Exception {
-        survives(Warehouse.shared(product), TcpProxy::cutConnections, Duration.ZERO, () -> {});
+    void aConnectionIsCutDuringAListOfKeys(Product product) throws Exception {
+        survives(Warehouse.shared(product), "KEYS", TcpProxy::cutConnections, Duration.ZERO, () -> {});
+    }
+
+    /** The cut may hit a page, whose keys are then asked for in lists. Nothing is held up, so no bulletin is due. */
+    @ParameterizedTest
+    @Needs(databaseArgument = true)
+    @EnumSource
+    void aConnectionIsCutUnderTheDefaultFetchMethod(Product product) throws Exception {
+        JdbcAddress database = Warehouse.shared(product);
+        try (TcpProxy proxy = new TcpProxy(database.port());
+                FolderFlow flow = Warehouse.flow(Servers.nifi().client(), database.via(proxy.port()))) {
+            FlowProcessor join =
+                    flow.join(Warehouse.joins("Join Strategy", "CONCURRENT")).tasks(2);
+            proxy.after(REPLY_BYTES_BEFORE_THE_FAULT, proxy::cutConnections);
+            flow.send(sales, Warehouse.RECORDS_PER_FILE);
+            flow.group.start();
+
+            Warehouse.awaitExactly(flow, sales);
+            assertThat(join.bulletins()).hasSizeLessThanOrEqualTo(1);
+            assertNoMissIsCached(join);
+            assertThat(join.localState()).anySatisfy((key, count) -> {
+                assertThat(key).endsWith(".queries.failed");
+                assertThat(count).isNotEqualTo("0");
+            });
+        }
     }
 
     @ParameterizedTest
     @Needs(databaseArgument = true)
     @EnumSource
     void theNetworkGoesSilent(Product product) throws Exception {
-        survives(Warehouse.shared(product), TcpProxy::silence, Duration.ofSeconds(4), () -> {});
+        survives(Warehouse.shared(product), "ADAPTIVE", TcpProxy::silence, Duration.ofSeconds(4), () -> {});
     }
 
-    private void survives(JdbcAddress database, Consumer<TcpProxy> fault, Duration outage, Repair repair)
+    private void survives(
+            JdbcAddress database, String fetchMethod, Consumer<TcpProxy> fault, Duration outage, Repair repair)
             throws Exception {
         try (TcpProxy proxy = new TcpProxy(database.port());
                 FolderFlow flow = Warehouse.flow(Servers.nifi().client(), database.via(proxy.port()))) {
-            FlowProcessor join = flow.join(Warehouse.joins("Query Timeout", "2 secs", "Join Strategy", "CONCURRENT"))
+            FlowProcessor join = flow.join(Warehouse.joins(
+                            "Query Timeout", "2 secs", "Join Strategy", "CONCURRENT", "Fetch Method", fetchMethod))
                     .tasks(2);
             proxy.after(REPLY_BYTES_BEFORE_THE_FAULT, () -> fault.accept(proxy));
             flow.send(sales, Warehouse.RECORDS_PER_FILE);
