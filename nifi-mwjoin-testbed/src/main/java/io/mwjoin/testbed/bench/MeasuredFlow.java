@@ -56,6 +56,10 @@ final class MeasuredFlow implements Rig {
                 .configure(Map.of("backPressureObjectThreshold", 0, "backPressureDataSizeThreshold", "0 B")));
     }
 
+    void keepInputInOrder() {
+        queues.getFirst().firstInFirstOut();
+    }
+
     /** The FlowFiles that the first processor has not finished. */
     int queuedInput() {
         return queues.getFirst().size();

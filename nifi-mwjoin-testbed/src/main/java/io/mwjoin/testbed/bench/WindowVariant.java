@@ -38,6 +38,7 @@ enum WindowVariant {
                 "late",
                 "shed",
                 "failure");
+        flow.keepInputInOrder();
         flow.connect(join, "window", join);
         return join;
     }

@@ -36,6 +36,11 @@ public record FlowQueue(NifiClient client, String id) {
         return this;
     }
 
+    /** Without a prioritizer, NiFi may hand FlowFiles out in another order than they came in. */
+    public FlowQueue firstInFirstOut() {
+        return configure(Map.of("prioritizers", List.of("org.apache.nifi.prioritizer.FirstInFirstOutPrioritizer")));
+    }
+
     public void empty() throws Exception {
         String requests = "/flowfile-queues/" + id + "/drop-requests";
         String request = requests + "/"
