@@ -17,8 +17,9 @@ final class Chart {
     private static final int RIGHT = 590;
     private static final int TOP = 40;
     private static final int BOTTOM = 330;
-    private static final List<String> COLOURS =
-            List.of("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555", "#8c564b");
+    private static final List<String> COLOURS = List.of(
+            "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555", "#8c564b", "#7b3fb5",
+            "#9a9a00");
 
     private record Series(String name, int colour, boolean dashed, Map<String, Samples> points) {}
 
@@ -36,7 +37,11 @@ final class Chart {
         this.joined = joined;
     }
 
+    /** A series without points takes no colour and no place in the legend. */
     void add(String name, Map<String, Samples> points) {
+        if (points.isEmpty()) {
+            return;
+        }
         series.add(new Series(
                 name, (int) series.stream().filter(each -> !each.dashed).count(), false, points));
     }
