@@ -70,7 +70,7 @@ record Variant(Kind kind, int tasks) {
                         at(Kind.DIRECT, 1),
                         at(Kind.KEYS, 1),
                         workload.key() == PaperTable.Key.TEXT ? at(Kind.PAGE) : at(Kind.PAGE, 1),
-                        at(Kind.BATCHING, 1, far ? 4 : 2),
+                        standard || facesFlink ? at(Kind.BATCHING, 1, 2, 4) : at(Kind.BATCHING, 1, far ? 4 : 2),
                         at(Kind.CHAIN, far ? 8 : 4),
                         facesFlink ? at(Kind.FLINK, 1, 2) : at(Kind.FLINK),
                         hasOwnCeiling ? at(Kind.CEILING, 2) : at(Kind.CEILING))
@@ -85,7 +85,11 @@ record Variant(Kind kind, int tasks) {
     /** For the quick mode. */
     static List<Variant> few() {
         return List.of(
-                DEFAULTS, new Variant(Kind.DIRECT, 1), new Variant(Kind.BATCHING, 2), new Variant(Kind.CHAIN, 4));
+                DEFAULTS,
+                new Variant(Kind.DIRECT, 1),
+                new Variant(Kind.BATCHING, 2),
+                new Variant(Kind.BATCHING, 4),
+                new Variant(Kind.CHAIN, 4));
     }
 
     String label() {
