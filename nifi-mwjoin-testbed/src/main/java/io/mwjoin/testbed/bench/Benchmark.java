@@ -26,19 +26,13 @@ import picocli.CommandLine.Parameters;
 public final class Benchmark implements Callable<Integer> {
     static final int HEAP_MEGABYTES = 4096;
     static final int SMALL_HEAP_MEGABYTES = 512;
-    private static final String LATENCY = "latency";
     private static final String STEADY = "steady";
-    private static final String RANGES = "ranges";
     private static final String SERVICE = "service";
     private static final String TWO_FILES = "two-files";
     private static final String PAPER = "paper";
     private static final String WINDOW_RATES = "window-rates";
-    private static final String WINDOW_TIMES = "window-times";
-    private static final String WINDOW_STATE = "window-state";
-    private static final String WINDOW_KEPT = "window-kept";
     private static final String WINDOW_DISK = "window-disk";
     private static final String WINDOW_CLUSTER = "window-cluster";
-    private static final String WINDOW_ENGINE = "window-engine";
     private static final String WINDOW_COSTS = "window-costs";
 
     private final Path folder = Project.root().resolve("target/bench");
@@ -59,10 +53,10 @@ public final class Benchmark implements Callable<Integer> {
     @Option(
             names = "--flink",
             description =
-                    "Builds Flink's joins, and measures them in the cases json, cached-json, window-rates, window-times and window-disk.")
+                    "Builds Flink's joins, and measures them in the cases json, cached-json, window-rates and window-disk.")
     boolean flink;
 
-    @Option(names = "--quick", description = "The main rivals only, and by default two cases: a few minutes.")
+    @Option(names = "--quick", description = "By default only the cases json and steady: a few minutes.")
     boolean quick;
 
     @Option(names = "--passes", paramLabel = "N", description = "Measured passes for each case, from 1 to 99.")
@@ -89,23 +83,7 @@ public final class Benchmark implements Callable<Integer> {
 
     private static List<String> allCases() {
         return Stream.concat(
-                        Sweep.workloads().stream().map(Workload::name),
-                        Stream.of(
-                                RANGES,
-                                LATENCY,
-                                STEADY,
-                                SERVICE,
-                                WINDOW_RATES,
-                                WINDOW_TIMES,
-                                WINDOW_STATE,
-                                WINDOW_KEPT,
-                                WINDOW_DISK,
-                                PAPER,
-                                TWO_FILES,
-                                WINDOW_CLUSTER,
-                                WINDOW_ENGINE,
-                                WINDOW_COSTS))
-                .toList();
+                        Workload.ALL.stream().map(Workload::name), Stream.of(STEADY, SERVICE, WINDOW_RATES, WINDOW_DISK, PAPER, TWO_FILES, WINDOW_CLUSTER, WINDOW_COSTS)).toList();
     }
 
     public static void main(String[] arguments) {
@@ -128,7 +106,7 @@ public final class Benchmark implements Callable<Integer> {
             return CommandLine.ExitCode.USAGE;
         }
         if (cases.isEmpty()) {
-            cases = quick ? List.of(Sweep.STANDARD.name(), LATENCY) : allCases();
+            cases = quick ? List.of(Workload.STANDARD.name(), STEADY) : allCases();
         }
         run();
         return CommandLine.ExitCode.OK;
@@ -137,15 +115,15 @@ public final class Benchmark implements Callable<Integer> {
     private void run() throws Exception {
         Files.createDirectories(folder);
         System.out.printf("%d cores, Java %s%n", Runtime.getRuntime().availableProcessors(), Runtime.version());
-        try (BenchmarkDatabases databases = new BenchmarkDatabases()) {
-            if (!List.of(PAPER, TWO_FILES, WINDOW_CLUSTER, WINDOW_ENGINE, WINDOW_COSTS)
+        try (BenchmarkDatabase database = new BenchmarkDatabase()) {
+            if (!List.of(PAPER, TWO_FILES, WINDOW_CLUSTER, WINDOW_COSTS)
                     .containsAll(cases)) {
                 try (NifiServer nifi = launch(HEAP_MEGABYTES, baseline)) {
-                    runInNifi(nifi, databases);
+                    runInNifi(nifi, database);
                 }
             }
             if (announce(PAPER)) {
-                new PaperExperiment(databases, passes(3)).run(folder);
+                new PaperExperiment(database, passes(3)).run(folder);
             }
         }
         if (announce(TWO_FILES)) {
@@ -153,9 +131,6 @@ public final class Benchmark implements Callable<Integer> {
         }
         if (announce(WINDOW_CLUSTER)) {
             new WindowClusterWork().run(folder);
-        }
-        if (announce(WINDOW_ENGINE)) {
-            new WindowEngineRates(passes(5)).run(folder);
         }
         if (announce(WINDOW_COSTS)) {
             new WindowCosts(passes(31)).run(folder);
@@ -170,52 +145,18 @@ public final class Benchmark implements Callable<Integer> {
         return nifi;
     }
 
-    private void runInNifi(NifiServer nifi, BenchmarkDatabases databases) throws Exception {
+    private void runInNifi(NifiServer nifi, BenchmarkDatabase database) throws Exception {
         Report report = new Report(folder);
-        for (Workload workload : Sweep.workloads()) {
+        for (Workload workload : Workload.ALL) {
             if (announce(workload.name())) {
-                JdbcAddress database = databases.with(workload.product(), workload.paperTables());
-                List<Variant> variants = Stream.concat(
-                                (quick ? Variant.few() : Variant.of(workload))
-                                        .stream()
-                                                .filter(each -> each.kind() == Variant.Kind.FLINK
-                                                        ? flink
-                                                        : flows.contains(each.kind())),
-                                Stream.of(Variant.Kind.BASELINE, Variant.Kind.BASELINE_RECORDS)
-                                        .filter(kind -> baseline != null
-                                                && !workload.equals(Sweep.LARGE_COPY)
-                                                && (kind == Variant.Kind.BASELINE || flows.contains(kind)))
-                                        .map(kind -> new Variant(kind, 1)))
-                        .toList();
-                System.out.println("  records/s of: "
-                        + variants.stream().map(Variant::label).collect(Collectors.joining("; ")));
-                // An even number, so that each flow is as often ahead of another as behind it.
-                int count = passes(workload.equals(Sweep.STANDARD) && !quick ? 6 : 4);
-                try (NifiServer small =
-                        workload.equals(Sweep.LARGE_COPY) ? launch(SMALL_HEAP_MEGABYTES, baseline) : null) {
-                    report.add(new Comparison(small != null ? small : nifi, workload, database).run(variants, count));
-                }
+                List<Variant> variants = variantsOf(workload);
+                System.out.println("  records/s of: " + variants.stream().map(Variant::label).collect(Collectors.joining("; ")));
+                report.add(new Comparison(nifi, workload, database.with(workload.paperTables())).run(variants, passes(workload.passes())));
             }
         }
-        if (announce(RANGES)) {
-            new RangeRates(passes(8)).run(nifi, databases, folder);
-        }
-        if (announce(LATENCY)) {
-            Samples millis = Latency.measure(nifi, databases);
-            String figures = String.format(
-                    Locale.ROOT,
-                    "%d,%.1f,%.1f,%.1f",
-                    millis.values().size(),
-                    millis.median(),
-                    millis.percentile(99),
-                    millis.max());
-            Files.write(folder.resolve("latency.csv"), List.of("flowfiles,median_ms,p99_ms,most_ms", figures));
-            System.out.printf(
-                    "  median %.1f ms, 99th percentile %.1f ms, target 50 ms%n",
-                    millis.median(), millis.percentile(99));
-        }
+        report.printTargets();
         if (announce(STEADY)) {
-            SteadyFeed.run(nifi, databases, passes(4), folder);
+            SteadyFeed.run(nifi, database, passes(4), folder);
         }
         if (announce(SERVICE)) {
             new ServiceRates().run(nifi, folder);
@@ -223,22 +164,19 @@ public final class Benchmark implements Callable<Integer> {
         if (announce(WINDOW_RATES)) {
             new WindowRates(nifi, passes(6), baseline != null, flink).run(folder);
         }
-        if (announce(WINDOW_TIMES)) {
-            new WindowRates(nifi, passes(6), baseline != null, flink).runTimes(folder);
-        }
-        if (announce(WINDOW_STATE)) {
-            new WindowState(nifi).run(baseline != null, folder);
-        }
-        if (announce(WINDOW_KEPT)) {
-            new WindowState(nifi).runKept(folder);
-        }
         if (announce(WINDOW_DISK)) {
             new WindowDisk(flink).run(nifi, folder);
         }
-        report.printTargets();
     }
 
-    private int passes(int usual) {
+    private List<Variant> variantsOf(Workload workload) {
+        return Stream.concat(
+                Variant.of(workload).stream().filter(each -> each.kind() == Variant.Kind.FLINK ? flink : flows.contains(each.kind())),
+                Stream.of(new Variant(Variant.Kind.BASELINE, 1)).filter(each -> baseline != null))
+            .toList();
+    }
+
+private int passes(int usual) {
         return Objects.requireNonNullElse(passes, usual);
     }
 

@@ -1,5 +1,7 @@
 package io.mwjoin.testbed.bench;
 
+import io.mwjoin.testbed.workload.Encoding;
+
 import io.mwjoin.testbed.database.JdbcAddress;
 import io.mwjoin.testbed.network.TcpProxy;
 import io.mwjoin.testbed.nifi.NifiServer;
@@ -13,15 +15,10 @@ import java.util.List;
 
 /** Runs one workload's variants in turn, pass after pass, and checks every record that each of them writes. */
 final class Comparison {
-    /** Unless the case is exhaustive, a slow variant gets only the FlowFiles that it can do in this many seconds. */
-    private static final double WARM_UP_SECONDS = 8;
+    /** The time that a pass should last, where the number of its records is free. */
+private static final double PASS_SECONDS = 4;
 
-    private static final double PASS_SECONDS = 4;
-
-    /** Fetch Method PAGE gets no second pass where it is this many times slower than the default. */
-    private static final int SLOW_PAGE_FACTOR = 5;
-
-    /**
+/**
      * One variant's figures.
      *
      * @param records in a pass, on average
@@ -40,12 +37,12 @@ final class Comparison {
 
     private static final class Entry {
         final Variant variant;
-        Rig flow;
-        final List<Double> rates = new ArrayList<>();
+        final Rig flow;
+ final List<Double> rates = new ArrayList<>();
         final List<Double> cpuMicros = new ArrayList<>();
 
         /** At first a guess, which only sizes the warm-up. */
-        double lastRate;
+ double lastRate = 2_000;
 
         double lastCpuMicros;
         long records;
@@ -55,7 +52,7 @@ final class Comparison {
         Entry(Variant variant, Rig flow) {
             this.variant = variant;
             this.flow = flow;
-            this.lastRate = variant.kind() == Variant.Kind.CHAIN ? 8_000 : 1_000;
+            
         }
     }
 
@@ -79,12 +76,6 @@ final class Comparison {
                 entries.add(new Entry(variant, variant.start(nifi.client(), workload, address)));
             }
             for (int pass = 0; pass <= passes; pass++) {
-                if (workload.cold() && pass > 0) {
-                    for (Entry entry : entries) {
-                        entry.flow.remove();
-                        entry.flow = entry.variant.start(nifi.client(), workload, address);
-                    }
-                }
                 pass(entries, pass);
             }
             return finish(entries);
@@ -92,9 +83,8 @@ final class Comparison {
     }
 
     private void pass(List<Entry> entries, int pass) throws Exception {
-        Sample ordinary = sample(workload.sample(pass));
-        Sample hits = sample(workload.sampleOfHits(pass));
-        // A variant that follows another finds the sample's rows warm in the database, so every second pass reverses
+        Sample sample = sample(workload.sample(workload.records(), pass));
+// A variant that follows another finds the sample's rows warm in the database, so every second pass reverses
         // the order.
         List<Entry> order = new ArrayList<>(entries);
         Collections.rotate(order, 2 * Math.ceilDiv(pass, 2));
@@ -102,24 +92,15 @@ final class Comparison {
             Collections.reverse(order);
         }
         for (Entry entry : order) {
-            Sample sample = entry.variant.kind() == Variant.Kind.CEILING ? hits : ordinary;
-            if (pass > 1
-                    && entry.variant.kind() == Variant.Kind.PAGE
-                    && entry.lastRate * SLOW_PAGE_FACTOR < entries.getFirst().lastRate) {
-                continue;
-            }
-            long rowsBefore = BenchmarkDatabases.rowsRead(workload.product(), database);
-            long queriesBefore = BenchmarkDatabases.queries(workload.product(), database);
-            int records = run(
-                    entry,
-                    sample,
-                    isSlow(entry) ? entry.lastRate * (pass == 0 ? WARM_UP_SECONDS : PASS_SECONDS) : workload.records());
-            if (pass > 0) {
+            long rowsBefore = BenchmarkDatabase.rowsRead(database);
+            long queriesBefore = BenchmarkDatabase.queries(database);
+            int records = run(entry, sample);
+if (pass > 0) {
                 entry.rates.add(entry.lastRate);
                 entry.cpuMicros.add(entry.lastCpuMicros);
                 entry.records += records;
-                entry.rows += BenchmarkDatabases.rowsRead(workload.product(), database) - rowsBefore;
-                entry.queries += BenchmarkDatabases.queries(workload.product(), database) - queriesBefore;
+                entry.rows += BenchmarkDatabase.rowsRead(database) - rowsBefore;
+                entry.queries += BenchmarkDatabase.queries(database) - queriesBefore;
             }
         }
         System.out.printf("  %-8s", pass == 0 ? "warm-up" : "pass " + pass);
@@ -127,33 +108,26 @@ final class Comparison {
         System.out.println();
     }
 
-    private boolean isSlow(Entry entry) {
-        // The chain without a cache is as fast on any number of records.
-        return entry.variant.kind() == Variant.Kind.PAGE
-                || entry.variant.kind() == Variant.Kind.CHAIN_DEFAULTS
-                || (entry.variant.kind() == Variant.Kind.CHAIN && !workload.exhaustive());
-    }
-
     private Sample sample(SalesStream sales) throws IOException {
         return new Sample(
                 sales,
-                sales.encode(workload.encoding(), workload.recordsPerFile()).stream()
+                sales.encode(Encoding.JSON, workload.recordsPerFile()).stream()
                         .map(content -> new SerializedFlowFile("", content))
                         .toList());
     }
 
-    /** Runs about {@code wanted} records, but at least one FlowFile for each task, and returns how many it ran. */
-    private int run(Entry entry, Sample sample, double wanted) throws Exception {
-        int files = Math.min(
-                sample.files.size(), Math.max(entry.variant.tasks(), (int) (wanted / workload.recordsPerFile())));
-        int records = Math.min(workload.records(), files * workload.recordsPerFile());
+    /** Returns how many records it ran. */
+private int run(Entry entry, Sample sample) throws Exception {
+// The chain without a cache is as fast on any number of records, and far too slow for all of them.
+int files = entry.variant.equals(Variant.CHAIN_DEFAULTS)
+ ? Math.clamp((long) (entry.lastRate * PASS_SECONDS / workload.recordsPerFile()), 1, sample.files.size())
+ : sample.files.size();
+int records = Math.min(workload.records(), files * workload.recordsPerFile());
         // A slower flow takes several seconds for fewer copies.
         int copies = Math.clamp((long) Math.ceil(entry.lastRate * PASS_SECONDS / records), 1, workload.copies());
         Rig.Run run = entry.flow.runCopies(sample.files.subList(0, files), records, copies);
-        if (entry.variant.kind() != Variant.Kind.LIMIT) {
-            sample.sales.check(workload.encoding(), run.output(), records);
-        }
-        entry.lastRate = 1e9 * records * copies / run.nanos().getFirst();
+        sample.sales.check(Encoding.JSON, run.output(), records);
+entry.lastRate = 1e9 * records * copies / run.nanos().getFirst();
         entry.lastCpuMicros = run.cpuNanos() / 1e3 / records / copies;
         return records * copies;
     }

@@ -47,7 +47,7 @@ final class FlinkRig implements Rig {
                 database.url(),
                 database.user(),
                 Integer.toString(parallelism),
-                Long.toString(workload.rivalsCachedRows())));
+                Integer.toString(Workload.RIVALS_CACHED_ROWS)));
         workload.paperTables().forEach(table -> arguments.add(table.name()));
         return new FlinkRig("LookupJoinJob", 1536, arguments);
     }

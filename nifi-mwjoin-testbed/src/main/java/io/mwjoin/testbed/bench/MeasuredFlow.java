@@ -1,5 +1,10 @@
 package io.mwjoin.testbed.bench;
 
+import io.mwjoin.testbed.nifi.Bundle;
+import io.mwjoin.windowjoin.spill.Run;
+import java.util.HashMap;
+import io.mwjoin.testbed.workload.OrdersAndPayments;
+
 import io.mwjoin.testbed.nifi.FlowGroup;
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FlowQueue;
@@ -16,7 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** A group in which FlowFiles go from a stopwatch, through some processors, back to it. */
+/** A group in which JSON FlowFiles go from a stopwatch, through some processors, back to it. */
 final class MeasuredFlow implements Rig {
     static final String PROCESSORS = "io.mwjoin.testbed.processors.";
 
@@ -28,11 +33,11 @@ final class MeasuredFlow implements Rig {
     private final List<FlowQueue> queues = new ArrayList<>();
     private FlowProcessor last;
 
-    MeasuredFlow(NifiClient nifi, String name, Encoding encoding) throws IOException {
-        FolderFlow.Format format = FolderFlow.Format.valueOf(encoding.name());
+    MeasuredFlow(NifiClient nifi, String name) throws IOException {
+        
         this.group = FlowGroup.create(nifi, name);
-        this.reader = group.service(format.reader, Map.of());
-        this.writer = group.service(format.writer, Map.of());
+        this.reader = group.service(FolderFlow.Format.JSON.reader, Map.of());
+        this.writer = group.service(FolderFlow.Format.JSON.writer, Map.of());
         this.folder = Folders.scratch("flow");
         this.stopwatch = group.processor(PROCESSORS + "Stopwatch", Map.of("Folder", folder.toString()))
                 .configure(Map.of("yieldDuration", "50 millis"));
@@ -51,13 +56,19 @@ final class MeasuredFlow implements Rig {
         return processor;
     }
 
-    void connect(FlowProcessor from, String relationship, FlowProcessor to) {
+    private void connect(FlowProcessor from, String relationship, FlowProcessor to) {
         queues.add(group.connect(from, relationship, to)
                 .configure(Map.of("backPressureObjectThreshold", 0, "backPressureDataSizeThreshold", "0 B")));
     }
 
-    void keepInputInOrder() {
+    /** Adds the join of {@link OrdersAndPayments}, with its loop and these further properties. */
+    FlowProcessor appendWindowJoin(Bundle bundle, Map<String, String> properties) {
+        Map<String, String> all = new HashMap<>(OrdersAndPayments.PROPERTIES);
+        all.putAll(properties);
+        FlowProcessor join = append(group.processor(bundle, OrdersAndPayments.JOIN, all), "unmatched", "late", "shed", "failure");
         queues.getFirst().firstInFirstOut();
+        connect(join, "window", join);
+        return join;
     }
 
     /** The FlowFiles that the first processor has not finished. */

@@ -1,5 +1,7 @@
 package io.mwjoin.testbed.bench;
 
+import java.util.EnumSet;
+
 import io.mwjoin.testbed.bench.Comparison.Result;
 import io.mwjoin.testbed.bench.Variant.Kind;
 import java.io.IOException;
@@ -15,7 +17,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The results so far, as CSV, as charts and against the targets. */
+/** The table join's results so far: as CSV, as a chart and against the targets. */
 final class Report {
     private final List<Result> results = new ArrayList<>();
     private final Path folder;
@@ -46,12 +48,10 @@ final class Report {
                                         "case,flow,tasks,passes,records_per_pass,median_records_per_second,least,most,queries_per_1000_records,heap_mb,rows_read_per_1000_records,cpu_us_per_record"),
                                 results.stream().map(Report::line))
                         .toList());
-        for (Sweep sweep : Sweep.ALL) {
-            chart(sweep);
-        }
-    }
+        chart();
+}
 
-    private static String line(Result result) {
+private static String line(Result result) {
         Samples rates = result.rates();
         return String.format(
                 Locale.ROOT,
@@ -70,32 +70,25 @@ final class Report {
                 result.cpuMicros().median());
     }
 
-    private void chart(Sweep sweep) throws IOException {
-        if (sweep.points().values().stream()
-                .allMatch(workload -> best(workload, Kind.ADAPTIVE).isPresent())) {
-            Chart chart = new Chart(
-                    sweep.title(),
-                    "Records/s: mwjoin with one task, rivals at their best task count",
-                    List.copyOf(sweep.points().keySet()),
-                    sweep.ordered());
-            for (Kind kind : Kind.values()) {
-                Map<String, Samples> points = new HashMap<>();
-                sweep.points().forEach((label, workload) -> best(workload, kind)
-                        .ifPresent(rates -> points.put(label, rates)));
-                chart.add(kind.label, points);
-            }
-            chart.write(folder.resolve(sweep.name() + ".svg"));
+
+    private void chart() throws IOException {
+        Chart chart = new Chart(
+                "Workload",
+                "Records/s: mwjoin with one task, rivals at their best task count",
+                Workload.ALL.stream().map(Workload::title).toList(),
+                false);
+        for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.BASELINE))) {
+            Map<String, Samples> points = new HashMap<>();
+            Workload.ALL.forEach(workload -> best(workload, kind).ifPresent(rates -> points.put(workload.title(), rates)));
+            chart.add(kind.label, points);
         }
+        chart.write(folder.resolve("semi-stream.svg"));
     }
 
-    /** The best rates of a kind of flow. The flow with a Record Reader counts with one task only. */
+    /** The rates of a kind of flow at its best task count. */
     private Optional<Samples> best(Workload workload, Kind kind) {
-        return best(workload, each -> each.kind() == kind && (kind != Kind.ADAPTIVE || each.tasks() == 1));
-    }
-
-    private Optional<Samples> best(Workload workload, Predicate<Variant> among) {
         return results.stream()
-                .filter(result -> result.workload().equals(workload) && among.test(result.variant()))
+                .filter(result -> result.workload().equals(workload) && result.variant().kind() == kind)
                 .map(Result::rates)
                 .max(Comparator.comparingDouble(Samples::median));
     }
@@ -104,96 +97,33 @@ final class Report {
         if (results.isEmpty()) {
             return;
         }
-        System.out.printf("%nTargets, as ratios of medians, with one task:%n");
-        target(
-                "standard, defaults to the chain's defaults",
-                best(Sweep.STANDARD, Kind.DEFAULTS),
-                best(Sweep.STANDARD, Kind.CHAIN_DEFAULTS),
-                10);
-        target(
-                "standard, cold, defaults to expirations",
-                best(Sweep.COLD_STANDARD, Kind.DEFAULTS),
-                best(Sweep.COLD_STANDARD, Kind.DIRECT),
-                1);
-        target("standard, to the tuned chain", Sweep.STANDARD, best(Sweep.STANDARD, Kind.CHAIN), 10);
-        target("standard, to plain batching at its best", Sweep.STANDARD, best(Sweep.STANDARD, Kind.BATCHING), 1.3);
-        target("5 ms round trip, to loopback", Sweep.FAR_DATABASE, best(Sweep.STANDARD, Kind.ADAPTIVE), 0.7);
-        target("uniform keys, to the tuned chain", Sweep.UNIFORM, best(Sweep.UNIFORM, Kind.CHAIN), 10);
-        target("one record a FlowFile, to the tuned chain", Sweep.ONE_RECORD, best(Sweep.ONE_RECORD, Kind.CHAIN), 2);
-        target("10,000,000 rows, to 1,000,000", Sweep.LARGE_TABLES, best(Sweep.STANDARD, Kind.ADAPTIVE), 0.5);
-        directTargets();
-        copyTargets();
-        for (Workload workload : Sweep.workloads()) {
-            target(
-                    workload.name() + ", to the better of PAGE and KEYS",
-                    workload,
-                    best(workload, each -> each.kind() == Kind.PAGE || each.kind() == Kind.KEYS),
-                    0.9);
-            target(
-                    workload.name() + ", to plain batching with one task",
-                    workload,
-                    best(workload, new Variant(Kind.BATCHING, 1)::equals),
-                    1);
-        }
+        System.out.printf("%nTargets, as ratios of medians:%n");
+        target(Workload.STANDARD, Kind.DEFAULTS, Kind.CHAIN_DEFAULTS, 10);
+        target(Workload.STANDARD, Kind.ADAPTIVE, Kind.CHAIN, 10);
+        target(Workload.STANDARD, Kind.ADAPTIVE, Kind.BATCHING, 1.3);
+        target(Workload.STANDARD, Kind.DIRECT, Kind.ADAPTIVE, 2.5);
+        target(Workload.STANDARD, Kind.DIRECT, Kind.CHAIN, 25);
+        target(Workload.STANDARD, Kind.DIRECT, Kind.BATCHING, 2);
+        target(Workload.STANDARD, Kind.DIRECT, Kind.BASELINE, 1.7);
+        target(Workload.STANDARD, Kind.COPY, Kind.CHAIN, 50);
+        target(Workload.STANDARD, Kind.COPY, Kind.BASELINE, 3.5);
+        target(Workload.CACHED, Kind.DIRECT, Kind.ADAPTIVE, 5);
+        target(Workload.CACHED, Kind.DIRECT, Kind.CHAIN, 10);
+        target(Workload.CACHED, Kind.DIRECT, Kind.FLINK, 5);
+        target(Workload.CACHED, Kind.DIRECT, Kind.BASELINE, 2.5);
+        target(Workload.ONE_RECORD, Kind.ADAPTIVE, Kind.CHAIN, 2);
+        target("4 queries at 20 ms, to one on loopback", best(Workload.DISTANT, Kind.CONCURRENT), best(Workload.STANDARD, Kind.DIRECT), 0.5);
+        target("a copy at 20 ms, to one on loopback", best(Workload.DISTANT, Kind.COPY), best(Workload.STANDARD, Kind.COPY), 0.9);
     }
 
-    private void directTargets() {
-        direct(Sweep.CACHED_JSON, Kind.ADAPTIVE, 5);
-        direct(Sweep.CACHED_JSON, Kind.CHAIN, 10);
-        direct(Sweep.CACHED_JSON, Kind.FLINK, 5);
-        for (Workload cached : List.of(Sweep.CACHED_JSON, Sweep.CACHED_CSV, Sweep.CACHED_AVRO)) {
-            direct(cached, Kind.BASELINE, 2.5);
-        }
-        direct(Sweep.JSON, Kind.BASELINE, 1.7);
-        direct(Sweep.WIDE_JSON, Kind.BASELINE, 1.5);
-        direct(Sweep.TEXT_JSON, Kind.BASELINE, 1.5);
-        direct(Sweep.ONE_JSON, Kind.LIMIT, 0.8);
-        target(
-                "json-cold, defaults, to baseline",
-                best(Sweep.COLD, Kind.DEFAULTS),
-                best(Sweep.COLD, Kind.BASELINE),
-                1.5);
-        for (Workload workload : Sweep.workloads()) {
-            target(workload.name() + ", RECORDS, to baseline", workload, best(workload, Kind.BASELINE_RECORDS), 1);
-        }
-        direct(Sweep.JSON, Kind.ADAPTIVE, 2.5);
-        direct(Sweep.JSON, Kind.CHAIN, 25);
-        direct(Sweep.JSON, Kind.BATCHING, 2);
-        direct(Sweep.CACHED_CSV, Kind.ADAPTIVE, 3);
-        direct(Sweep.CACHED_AVRO, Kind.ADAPTIVE, 3);
-        direct(Sweep.CSV, Kind.ADAPTIVE, 2);
-        direct(Sweep.STANDARD, Kind.ADAPTIVE, 2);
-        target(
-                "20 ms round trip, direct, 4 queries, to loopback",
-                best(Sweep.DISTANT_JSON, Kind.CONCURRENT),
-                best(Sweep.JSON, Kind.DIRECT),
-                0.5);
-    }
-
-    private void copyTargets() {
-        Optional<Samples> standard = best(Sweep.COPY, Kind.COPY);
-        target("copy, to baseline", standard, best(Sweep.COPY, Kind.BASELINE), 3.5);
-        target("copy, to the tuned chain", standard, best(Sweep.COPY, Kind.CHAIN), 50);
-        target("copy, 20 ms round trip, to loopback", best(Sweep.DISTANT_COPY, Kind.COPY), standard, 0.9);
-        target("copy, 20,000,000 rows, to 1,000,000", best(Sweep.LARGE_COPY, Kind.COPY), standard, 0.5);
-    }
-
-    private void direct(Workload workload, Kind rival, double min) {
-        target(
-                workload.name() + ", direct, to " + (rival == Kind.ADAPTIVE ? "RECORDS" : rival.label),
-                best(workload, Kind.DIRECT),
-                best(workload, rival),
-                min);
-    }
-
-    private void target(String name, Workload workload, Optional<Samples> other, double min) {
-        target(name, best(workload, Kind.ADAPTIVE), other, min);
+    private void target(Workload workload, Kind kind, Kind rival, double min) {
+        target("%s: %s, to %s".formatted(workload.name(), kind.label, rival.label), best(workload, kind), best(workload, rival), min);
     }
 
     private static void target(String name, Optional<Samples> measured, Optional<Samples> other, double min) {
         measured.ifPresent(ours -> other.ifPresent(theirs -> {
             double ratio = ours.median() / theirs.median();
-            System.out.printf("  %-56s %6.2f, target %4.1f: %s%n", name, ratio, min, ratio >= min ? "met" : "MISSED");
+            System.out.printf("  %-64s %6.2f, target %4.1f: %s%n", name, ratio, min, ratio >= min ? "met" : "MISSED");
         }));
     }
 }

@@ -55,19 +55,7 @@ final class ServiceRates {
                             .configure(Map.of("autoTerminatedRelationships", List.of("unmatched", "failure")))
                     : flow.group
                             .processor(
-                                    FolderFlow.STANDARD + "LookupRecord",
-                                    Map.of(
-                                            "record-reader",
-                                            flow.reader,
-                                            "record-writer",
-                                            flow.writer,
-                                            "lookup-service",
-                                            service,
-                                            "result-record-path",
-                                            "/c",
-                                            "key",
-                                            "/k"))
-                            .tasks(CALLS)
+                                    Variant.LOOKUP_RECORD, Variant.lookupRecord(flow.reader, flow.writer, service, "k", "c")).tasks(CALLS)
                             .configure(Map.of("autoTerminatedRelationships", List.of("failure")));
             FlowQueue input = flow.group.connect(flow.source, "success", lookup);
             FlowProcessor sink = flow.sink(lookup, "success", "success");

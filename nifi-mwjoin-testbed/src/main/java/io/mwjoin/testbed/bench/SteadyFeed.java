@@ -1,5 +1,7 @@
 package io.mwjoin.testbed.bench;
 
+import io.mwjoin.testbed.workload.Encoding;
+
 import io.mwjoin.testbed.database.JdbcAddress;
 import io.mwjoin.testbed.nifi.NifiServer;
 import io.mwjoin.testbed.processors.SerializedFlowFile;
@@ -17,19 +19,18 @@ final class SteadyFeed {
     private static final int FLOWFILES = 100;
     private static final int RECORDS_PER_FILE = 100;
     private static final Duration PAUSE = Duration.ofMillis(20);
-    private static final Workload WORKLOAD = Sweep.STANDARD;
+    private static final Workload WORKLOAD = Workload.STANDARD;
     private static final List<Variant> VARIANTS = List.of(
             Variant.DEFAULTS,
             Variant.CHAIN_DEFAULTS,
-            new Variant(Variant.Kind.DIRECT, 1),
-            new Variant(Variant.Kind.CHAIN, 4));
+            Variant.DIRECT, Variant.CHAIN);
 
-    private record Entry(Variant variant, Rig flow, List<Double> millis, List<Double> rows, List<Double> queries) {}
+private record Entry(Variant variant, Rig flow, List<Double> millis, List<Double> rows, List<Double> queries) {}
 
     private SteadyFeed() {}
 
-    static void run(NifiServer nifi, BenchmarkDatabases databases, int passes, Path folder) throws Exception {
-        JdbcAddress database = databases.with(WORKLOAD.product(), WORKLOAD.paperTables());
+    static void run(NifiServer nifi, BenchmarkDatabase server, int passes, Path folder) throws Exception {
+        JdbcAddress database = server.with( WORKLOAD.paperTables());
         List<Entry> entries = new ArrayList<>();
         for (Variant variant : VARIANTS) {
             entries.add(new Entry(
@@ -40,13 +41,8 @@ final class SteadyFeed {
                     new ArrayList<>()));
         }
         for (int pass = 0; pass <= passes; pass++) {
-            SalesStream sales = new SalesStream(
-                    WORKLOAD.paperTables(),
-                    FLOWFILES * RECORDS_PER_FILE,
-                    WORKLOAD.exponent(),
-                    WORKLOAD.placement(),
-                    pass);
-            for (Entry entry : pass % 2 == 0 ? entries : entries.reversed()) {
+            SalesStream sales = WORKLOAD.sample(FLOWFILES * RECORDS_PER_FILE, pass);
+for (Entry entry : pass % 2 == 0 ? entries : entries.reversed()) {
                 feed(entry, sales, database, pass > 0);
             }
         }
@@ -64,21 +60,21 @@ final class SteadyFeed {
 
     private static void feed(Entry entry, SalesStream sales, JdbcAddress database, boolean measured) throws Exception {
         int records = FLOWFILES * RECORDS_PER_FILE;
-        long rows = BenchmarkDatabases.rowsRead(WORKLOAD.product(), database);
-        long queries = BenchmarkDatabases.queries(WORKLOAD.product(), database);
+        long rows = BenchmarkDatabase.rowsRead( database);
+        long queries = BenchmarkDatabase.queries( database);
         Rig.Run run = entry.flow()
                 .run(
-                        sales.encode(WORKLOAD.encoding(), RECORDS_PER_FILE).stream()
+                        sales.encode(Encoding.JSON, RECORDS_PER_FILE).stream()
                                 .map(content -> new SerializedFlowFile("", content))
                                 .toList(),
                         records,
                         PAUSE);
-        sales.check(WORKLOAD.encoding(), run.output(), records);
+        sales.check(Encoding.JSON, run.output(), records);
         if (measured) {
             run.nanos().forEach(nanos -> entry.millis().add(nanos / 1e6));
-            entry.rows().add(1000.0 * (BenchmarkDatabases.rowsRead(WORKLOAD.product(), database) - rows) / records);
+            entry.rows().add(1000.0 * (BenchmarkDatabase.rowsRead( database) - rows) / records);
             entry.queries()
-                    .add(1000.0 * (BenchmarkDatabases.queries(WORKLOAD.product(), database) - queries) / records);
+                    .add(1000.0 * (BenchmarkDatabase.queries( database) - queries) / records);
         }
     }
 }

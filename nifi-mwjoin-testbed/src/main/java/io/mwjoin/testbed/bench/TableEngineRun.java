@@ -44,13 +44,9 @@ final class TableEngineRun implements AutoCloseable {
     private static final int TUPLE_BYTES = 20;
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
-    /** One pass: the share of keys that hit, and the rows read for each tuple. */
-    record Pass(double tuplesPerSecond, double hitRate, double rowsPerTuple) {}
+    record Input(String table, IntSupplier keys) {}
 
-    /** {@code claimedRowBytes} decides the table's place in the join order; 0 leaves that to the engine. */
-    record Input(String table, IntSupplier keys, int claimedRowBytes) {}
-
-    private final List<Input> sources;
+private final List<Input> sources;
     private final List<ValueType[]> types = new ArrayList<>();
     private final BasicDataSource pool = new BasicDataSource();
     private final JoinEngine engine;
@@ -82,7 +78,7 @@ final class TableEngineRun implements AutoCloseable {
             Source rows = new JdbcTable(table, connections, new RowLimits(settings), System.err::println);
             tables.add(new StageDefinition(
                     source.table,
-                    source.claimedRowBytes > 0 ? new Misjudged(rows, source.claimedRowBytes) : rows,
+                    rows,
                     List.of(),
                     new Freshness(Duration.ofHours(1), Duration.ofHours(1), Duration.ZERO),
                     new TableHealth(System::nanoTime, System.err::println)));
@@ -97,14 +93,12 @@ final class TableEngineRun implements AutoCloseable {
                 .toList());
     }
 
-    Pass run(int tuples) throws TableException, InterruptedException {
+    double tuplesPerSecond(int tuples) throws TableException, InterruptedException {
         List<long[]> stream = Stream.generate(() -> sources.stream()
                         .mapToLong(source -> source.keys.getAsInt())
                         .toArray())
                 .limit(tuples)
                 .toList();
-        long hits = total(table -> table.cache().hits());
-        long rows = total(table -> table.queries().rowsFetched());
         long start = System.nanoTime();
         try (PendingChunks<Tuples> pending = engine.newPendingChunks(stages)) {
             for (int sent = 0; sent < tuples || !pending.isEmpty(); ) {
@@ -120,13 +114,10 @@ final class TableEngineRun implements AutoCloseable {
                 }
             }
         }
-        return new Pass(
-                tuples * 1e9 / (System.nanoTime() - start),
-                (double) (total(table -> table.cache().hits()) - hits) / tuples / sources.size(),
-                (double) (total(table -> table.queries().rowsFetched()) - rows) / tuples);
-    }
+        return tuples * 1e9 / (System.nanoTime() - start);
+}
 
-    private void check(PendingChunk<Tuples> joined) {
+private void check(PendingChunk<Tuples> joined) {
         for (int tuple = joined.from(); tuple < joined.to(); tuple++) {
             long[] keys = joined.source().keys().get(tuple);
             for (int table = 0; table < types.size(); table++) {
@@ -177,35 +168,10 @@ final class TableEngineRun implements AutoCloseable {
         }
     }
 
-    private long total(ToLongFunction<TableStatistics> figure) {
-        return engine.statistics().stream().mapToLong(figure).sum();
-    }
-
     @Override
     public void close() throws SQLException {
         engine.close();
         pool.close();
     }
 
-    private record Misjudged(Source rows, int estimatedRowBytes) implements Source {
-        @Override
-        public int maxKeysPerQuery() {
-            return rows.maxKeysPerQuery();
-        }
-
-        @Override
-        public Capabilities capabilities() {
-            return rows.capabilities();
-        }
-
-        @Override
-        public Fetched fetch(List<Object> keys, long byteLimit) throws TableException {
-            return rows.fetch(keys, byteLimit);
-        }
-
-        @Override
-        public void close() {
-            rows.close();
-        }
-    }
 }

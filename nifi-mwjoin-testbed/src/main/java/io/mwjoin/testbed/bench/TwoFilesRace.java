@@ -21,7 +21,7 @@ import java.util.Map;
 
 /** Two unsorted CSV files in a heap of 512 MB: beside JoinEnrichment's SQL until that fails, and beside DuckDB with as much memory. */
 final class TwoFilesRace {
-    private static final List<Integer> SMALL_MEGABYTES = List.of(25, 50, 100, 200);
+    private static final List<Integer> SMALL_MEGABYTES = List.of(50, 100);
     private static final int LARGE_MEGABYTES = 2048;
     private static final Duration RIVAL_TIMEOUT = Duration.ofMinutes(1);
     private static final Duration KILL_AFTER = Duration.ofSeconds(20);
@@ -39,13 +39,11 @@ final class TwoFilesRace {
             for (int megabytes : SMALL_MEGABYTES) {
                 figures.add("mwjoin: " + megabytes + " MB: ms", ours(nifi, megabytes));
             }
-            GroupCosts.measure(nifi, figures);
+            
             figures.add("mwjoin after a kill: " + LARGE_MEGABYTES + " MB: ms", ours(nifi, LARGE_MEGABYTES));
             raceEnrichment(nifi);
         }
-        for (int megabytes : List.of(SMALL_MEGABYTES.getLast(), LARGE_MEGABYTES)) {
-            duckDb(megabytes);
-        }
+        duckDb(LARGE_MEGABYTES);
         figures.write(folder.resolve("two-files.csv"));
     }
 

@@ -32,15 +32,13 @@ final class WindowClusterWork {
     private final Figures figures = new Figures();
 
     void run(Path folder) throws Exception {
-        for (int size = 1; size <= 3; size++) {
-            try (NifiCluster cluster = new NifiCluster(size, HEAP_MEGABYTES).awaitReady()) {
-                if (size == 1) {
-                    measure(cluster, "NONE");
-                }
-                measure(cluster, "BY_KEY");
-            }
-        }
-        figures.write(folder.resolve("window-cluster.csv"));
+        try (NifiCluster alone = new NifiCluster(1, HEAP_MEGABYTES).awaitReady()) {
+ measure(alone, "NONE");
+ }
+ try (NifiCluster three = new NifiCluster(3, HEAP_MEGABYTES).awaitReady()) {
+ measure(three, "BY_KEY");
+ }
+figures.write(folder.resolve("window-cluster.csv"));
     }
 
     private void measure(NifiCluster cluster, String routing) throws Exception {

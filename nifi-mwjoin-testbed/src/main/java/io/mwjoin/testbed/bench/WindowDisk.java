@@ -33,12 +33,12 @@ final class WindowDisk {
     }
 
     void run(NifiServer large, Path folder) throws Exception {
-        try (HeldOrders orders = start(large, Map.of("Memory Budget", "2500 MB"))) {
+        try (HeldOrders orders = new HeldOrders(large, Map.of("Memory Budget", "2500 MB"))) {
             measure("in memory: " + ORDERS, orders.flow, ORDERS);
         }
         try (NifiServer small = Benchmark.launch(Benchmark.SMALL_HEAP_MEGABYTES, null)) {
             for (int count : List.of(ORDERS, 10 * ORDERS)) {
-                try (HeldOrders orders = start(small, Map.of())) {
+                try (HeldOrders orders = new HeldOrders(small, Map.of())) {
                     onDisk(orders, count);
                 }
             }
@@ -51,28 +51,16 @@ final class WindowDisk {
         figures.write(folder.resolve("window-disk.csv"));
     }
 
-    private static HeldOrders start(NifiServer nifi, Map<String, String> properties) throws Exception {
-        HeldOrders orders = new HeldOrders(nifi, Encoding.JSON, WindowVariant.DIRECT, properties);
-        orders.joinAll();
-        return orders;
-    }
-
     private void measure(String name, Rig rig, int count) throws Exception {
-        figures.add(name + ": orders/s", hold(rig, 0, count));
+        figures.add(name + ": orders/s", hold(rig, count));
         pay(name, rig, count);
     }
 
     private void onDisk(HeldOrders orders, int count) throws Exception {
         String name = "on disk: " + count;
-        int first = Math.min(count, 2 * ORDERS);
-        double rate = hold(orders.flow, 0, first);
-        if (first < count) {
-            restart("on disk: " + first, orders, first);
-            rate = hold(orders.flow, first, count);
-        }
-        figures.add(name + ": orders/s", rate);
-        orders.held(count - (first < count ? first : 0));
-        figures.add(
+        figures.add(name + ": orders/s", hold(orders.flow, count));
+ orders.awaitOrders(count);
+figures.add(
                 name + ": files MB",
                 Long.parseLong(orders.join.localState().getOrDefault("left.disk.bytes", "")) / MEGABYTE);
         pay(name, orders.flow, count);
@@ -81,16 +69,16 @@ final class WindowDisk {
     }
 
     /** Sends orders, and returns their rate. The last few of each batch are paid at once, which shows that all have been joined. */
-    private double hold(Rig rig, int first, int end) throws Exception {
+    private double hold(Rig rig, int count) throws Exception {
         long nanos = 0;
-        for (int start = first; start < end; start += BATCH) {
+        for (int start = 0; start < count; start += BATCH) {
             int[] last = IntStream.range(start + BATCH - 100, start + BATCH).toArray();
             List<SerializedFlowFile> input =
                     new ArrayList<>(new OrdersAndPayments(start, BATCH, Encoding.JSON).flowFiles("left", FILE));
             input.addAll(json.payments(last, 2_000, FILE));
             nanos += pair(rig, input, last);
         }
-        return (end - first) * 1e9 / nanos;
+        return count * 1e9 / nanos;
     }
 
     /** First the oldest orders in turn, and then others from all over the window. */

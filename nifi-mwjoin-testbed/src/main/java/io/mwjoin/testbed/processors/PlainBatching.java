@@ -69,12 +69,12 @@ public class PlainBatching extends AbstractProcessor {
     private static final PropertyDescriptor POOL = service("Database Connection Pooling Service", DBCPService.class);
     private static final PropertyDescriptor TABLES = text("Tables");
     private static final PropertyDescriptor MEMORY = text("Memory Budget");
-    private static final PropertyDescriptor FLAT = text("Flat");
+    
     private static final Relationship SUCCESS =
             new Relationship.Builder().name("success").build();
 
     private record Table(
-            String name, RecordSchema schema, List<String> flatNames, Cache<Object, Optional<Record>> cache) {}
+            String name, RecordSchema schema,  Cache<Object, Optional<Record>> cache) {}
 
     private volatile List<Table> tables = List.of();
 
@@ -94,7 +94,7 @@ public class PlainBatching extends AbstractProcessor {
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(READER, WRITER, POOL, TABLES, MEMORY, FLAT);
+        return List.of(READER, WRITER, POOL, TABLES, MEMORY);
     }
 
     @Override
@@ -115,9 +115,6 @@ public class PlainBatching extends AbstractProcessor {
                 described.add(new Table(
                         name,
                         schema,
-                        schema.getFieldNames().stream()
-                                .map(column -> name + "_" + column)
-                                .toList(),
                         Caffeine.newBuilder()
                                 .maximumWeight(bytes)
                                 .<Object, Optional<Record>>weigher((key, row) -> ENTRY_BYTES
@@ -170,24 +167,11 @@ public class PlainBatching extends AbstractProcessor {
                 records.add(new HashMap<>(record.toMap()));
             }
         }
-        boolean flat = context.getProperty(FLAT).asBoolean();
         for (Table table : tables) {
-            enrich(records, table, rows(context, table, records), flat);
-            if (flat) {
-                for (int column = 0; column < table.flatNames.size(); column++) {
-                    fields.putIfAbsent(
-                            table.flatNames.get(column),
-                            new RecordField(
-                                    table.flatNames.get(column),
-                                    table.schema.getField(column).getDataType()));
-                }
-            } else {
-                fields.put(
-                        table.name,
-                        new RecordField(table.name, RecordFieldType.RECORD.getRecordDataType(table.schema)));
-            }
-        }
-        RecordSchema schema = new SimpleRecordSchema(List.copyOf(fields.values()));
+ enrich(records, table, rows(context, table, records));
+ fields.put(table.name, new RecordField(table.name, RecordFieldType.RECORD.getRecordDataType(table.schema)));
+}
+RecordSchema schema = new SimpleRecordSchema(List.copyOf(fields.values()));
         RecordSetWriterFactory writers = context.getProperty(WRITER).asControllerService(RecordSetWriterFactory.class);
         try (OutputStream out = session.write(input);
                 RecordSetWriter writer = writers.createWriter(
@@ -202,22 +186,14 @@ public class PlainBatching extends AbstractProcessor {
     }
 
     private static void enrich(
-            List<Map<String, Object>> records, Table table, Map<Object, Optional<Record>> rows, boolean flat) {
+            List<Map<String, Object>> records, Table table, Map<Object, Optional<Record>> rows) {
         String keyField = table.name + "_id";
         for (Map<String, Object> record : records) {
-            Objects.requireNonNull(rows.get(record.get(keyField))).ifPresent(row -> {
-                if (flat) {
-                    for (int column = 0; column < table.flatNames.size(); column++) {
-                        record.put(table.flatNames.get(column), row.getValue(table.schema.getField(column)));
-                    }
-                } else {
-                    record.put(table.name, row);
-                }
-            });
-        }
-    }
+            Objects.requireNonNull(rows.get(record.get(keyField))).ifPresent(row -> record.put(table.name, row));
+}
+}
 
-    private static Map<Object, Optional<Record>> rows(
+private static Map<Object, Optional<Record>> rows(
             ProcessContext context, Table table, List<Map<String, Object>> records) throws SQLException {
         String keyField = table.name + "_id";
         Map<Object, Optional<Record>> rows = new HashMap<>();

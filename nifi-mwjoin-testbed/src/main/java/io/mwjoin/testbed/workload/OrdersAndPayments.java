@@ -22,24 +22,8 @@ import org.apache.avro.generic.GenericRecordBuilder;
  * Ten orders a millisecond, of which nine are paid two seconds later. With {@link #PROPERTIES} the windows hold about
  * 30,000 records. A stream is the orders {@code first} to {@code first + orders}, and their payments.
  */
-public record OrdersAndPayments(int first, int orders, Encoding encoding, Times times) {
-    /** How the event times are written. Only the first is a number. */
-    public enum Times {
-        EPOCH_MILLIS,
-        ISO_WITH_ZONE,
-        ISO_LOCAL;
-
-        Object of(long millis) {
-            Instant time = Instant.ofEpochMilli(millis);
-            return switch (this) {
-                case EPOCH_MILLIS -> millis;
-                case ISO_WITH_ZONE -> time.toString();
-                case ISO_LOCAL -> LocalDateTime.ofInstant(time, ZoneOffset.UTC).toString();
-            };
-        }
-    }
-
-    public static final String JOIN = "io.mwjoin.processors.WindowedStreamJoin";
+public record OrdersAndPayments(int first, int orders, Encoding encoding) {
+public static final String JOIN = "io.mwjoin.processors.WindowedStreamJoin";
     public static final Map<String, String> PROPERTIES = Map.of(
             "Left Key",
             "/id",
@@ -56,24 +40,10 @@ public record OrdersAndPayments(int first, int orders, Encoding encoding, Times 
 
     private static final long START = Instant.parse("2026-01-01T00:00:00Z").toEpochMilli();
 
-    public OrdersAndPayments(int first, int orders) {
+    private static final Schema SCHEMA = SchemaBuilder.record("event").fields().requiredInt("id").requiredLong("time").requiredString("note").requiredInt("amount").endRecord();
+
+public OrdersAndPayments(int first, int orders) {
         this(first, orders, Encoding.AVRO);
-    }
-
-    public OrdersAndPayments(int first, int orders, Encoding encoding) {
-        this(first, orders, encoding, Times.EPOCH_MILLIS);
-    }
-
-    private Schema schema() {
-        return SchemaBuilder.record("event")
-                .fields()
-                .requiredInt("id")
-                .name("time")
-                .type(Schema.create(times == Times.EPOCH_MILLIS ? Schema.Type.LONG : Schema.Type.STRING))
-                .noDefault()
-                .requiredString("note")
-                .requiredInt("amount")
-                .endRecord();
     }
 
     private IntStream ids(boolean paid) {
@@ -89,7 +59,7 @@ public record OrdersAndPayments(int first, int orders, Encoding encoding, Times 
         List<SerializedFlowFile> flowFiles = new ArrayList<>();
         for (int start = first; start < first + orders; start += ordersPerFile) {
             OrdersAndPayments part =
-                    new OrdersAndPayments(start, Math.min(ordersPerFile, first + orders - start), encoding, times);
+                    new OrdersAndPayments(start, Math.min(ordersPerFile, first + orders - start), encoding);
             flowFiles.add(flowFile("left", IntStream.range(start, start + part.orders), 0));
             if (part.pairs() > 0) {
                 flowFiles.add(flowFile("right", part.ids(true), 2_000));
@@ -103,7 +73,7 @@ public record OrdersAndPayments(int first, int orders, Encoding encoding, Times 
         List<SerializedFlowFile> flowFiles = new ArrayList<>();
         for (int start = first; start < first + orders; start += ordersPerFile) {
             OrdersAndPayments part =
-                    new OrdersAndPayments(start, Math.min(ordersPerFile, first + orders - start), encoding, times);
+                    new OrdersAndPayments(start, Math.min(ordersPerFile, first + orders - start), encoding);
             if (side.equals("left")) {
                 flowFiles.add(flowFile(side, IntStream.range(start, start + part.orders), 0));
             } else if (part.pairs() > 0) {
@@ -124,10 +94,10 @@ public record OrdersAndPayments(int first, int orders, Encoding encoding, Times 
     }
 
     private SerializedFlowFile flowFile(String side, IntStream ids, int delayMillis) throws IOException {
-        Schema schema = schema();
-        List<GenericRecord> records = ids.<GenericRecord>mapToObj(id -> new GenericRecordBuilder(schema)
+        
+        List<GenericRecord> records = ids.<GenericRecord>mapToObj(id -> new GenericRecordBuilder(SCHEMA)
                         .set("id", id)
-                        .set("time", times.of(START + id / 10 + delayMillis))
+                        .set("time", START + id / 10 + delayMillis)
                         .set("note", side + " " + id)
                         .set("amount", id % 997)
                         .build())
@@ -140,7 +110,7 @@ public record OrdersAndPayments(int first, int orders, Encoding encoding, Times 
                                 .map(record -> record + "\n")
                                 .collect(Collectors.joining())
                                 .getBytes(StandardCharsets.UTF_8)
-                        : encoding.encode(schema, records));
+                        : encoding.encode(SCHEMA, records));
     }
 
     /** Throws unless each paid order is there once, with its payment. */

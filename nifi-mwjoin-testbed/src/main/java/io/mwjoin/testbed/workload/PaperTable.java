@@ -10,39 +10,10 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** A master table with ids from 1 to {@code size}. Each row has 120 bytes, and follows from its id. */
-public record PaperTable(String name, int size, Key key) {
-    public enum Key {
-        INTEGER,
-        TEXT,
-        /** The columns {@code x} and {@code y}, whose values fill a grid. */
-        COMPOSITE
-    }
-
-    private static final int GRID_WIDTH = 1000;
-
-    public static final List<String> COLUMNS = List.of("id", "name", "address", "city", "balance");
+public record PaperTable(String name, int size) {
+public static final List<String> COLUMNS = List.of("id", "name", "address", "city", "balance");
 
     private static final int ROWS_PER_INSERT = 1000;
-
-    public PaperTable(String name, int size) {
-        this(name, size, Key.INTEGER);
-    }
-
-    /** A sale's key fields for this table, by the columns that they are joined to. */
-    public Map<String, String> keyFields() {
-        return key == Key.COMPOSITE
-                ? new TreeMap<>(Map.of("x", name + "_x", "y", name + "_y"))
-                : Map.of("id", keyField());
-    }
-
-    /** In the order of {@link #keyFields}. */
-    public List<Object> keyValues(int id) {
-        return key == Key.COMPOSITE ? List.of(id / GRID_WIDTH, id % GRID_WIDTH) : List.of(id(id));
-    }
-
-    private Object id(int id) {
-        return key == Key.TEXT ? "K" + (100_000_000 + id) : id;
-    }
 
     public String keyField() {
         return name + "_id";
@@ -52,7 +23,7 @@ public record PaperTable(String name, int size, Key key) {
     public List<Object> row(int id) {
         long mixed = (id + (long) name.hashCode()) * 0x9E3779B97F4A7C15L;
         return List.of(
-                id(id),
+                id,
                 text(name + " " + id, mixed, 36),
                 text("street", mixed * 31, 48),
                 text("city", mixed * 37, 24),
@@ -70,27 +41,19 @@ public record PaperTable(String name, int size, Key key) {
     public void create(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.execute(
-                    "CREATE TABLE %s (id %s, name VARCHAR(36), address VARCHAR(48), city VARCHAR(24), balance BIGINT, %s)"
-                            .formatted(
-                                    name,
-                                    key == Key.TEXT ? "VARCHAR(10)" : "INT",
-                                    key == Key.COMPOSITE ? "x INT, y INT, PRIMARY KEY (x, y)" : "PRIMARY KEY (id)"));
-        }
-        String marks = key == Key.COMPOSITE ? "(?, ?, ?, ?, ?, ?, ?)" : "(?, ?, ?, ?, ?)";
-        for (int first = 1; first <= size; first += ROWS_PER_INSERT) {
+                    "CREATE TABLE %s (id INT PRIMARY KEY, name VARCHAR(36), address VARCHAR(48), city VARCHAR(24), balance BIGINT)".formatted(name));
+}
+for (int first = 1; first <= size; first += ROWS_PER_INSERT) {
             int rows = Math.min(ROWS_PER_INSERT, size - first + 1);
-            String sql = "INSERT INTO " + name + " VALUES " + String.join(", ", Collections.nCopies(rows, marks));
+            String sql = "INSERT INTO " + name + " VALUES " + String.join(", ", Collections.nCopies(rows, "(?, ?, ?, ?, ?)"));
             try (PreparedStatement insert = connection.prepareStatement(sql)) {
                 int index = 1;
                 for (int id = first; id < first + rows; id++) {
                     for (Object value : row(id)) {
                         insert.setObject(index++, value);
                     }
-                    for (Object part : key == Key.COMPOSITE ? keyValues(id) : List.of()) {
-                        insert.setObject(index++, part);
                     }
-                }
-                insert.executeUpdate();
+insert.executeUpdate();
             }
         }
     }

@@ -29,18 +29,12 @@ public final class SalesStream {
     public SalesStream(List<PaperTable> tables, int records, double exponent, ZipfKeys.Placement placement, long seed) {
         this(
                 tables,
-                records,
-                0,
-                table -> new ZipfKeys(tables.get(table).size(), exponent, placement, seed * 64 + table));
+                records, table -> new ZipfKeys(tables.get(table).size(), exponent, placement, seed * 64 + table));
     }
 
-    public SalesStream(List<PaperTable> tables, int records, IntFunction<IntSupplier> idsByTable) {
-        this(tables, records, 0, idsByTable);
-    }
-
-    /** A sale has {@code notes} further fields of text. {@code idsByTable} is given each table's position. */
-    public SalesStream(List<PaperTable> tables, int records, int notes, IntFunction<IntSupplier> idsByTable) {
-        this.tables = tables;
+    /** {@code idsByTable} is given each table's position. */
+ public SalesStream(List<PaperTable> tables, int records, IntFunction<IntSupplier> idsByTable) {
+this.tables = tables;
         this.records = records;
         this.ids = IntStream.range(0, tables.size())
                 .mapToObj(table -> IntStream.generate(idsByTable.apply(table))
@@ -49,13 +43,8 @@ public final class SalesStream {
                 .toArray(int[][]::new);
         SchemaBuilder.FieldAssembler<Schema> fields =
                 SchemaBuilder.record("sale").fields().requiredLong("sale_id").requiredInt("quantity");
-        for (PaperTable table : tables) {
-            table.keyFields()
-                    .values()
-                    .forEach(table.key() == PaperTable.Key.TEXT ? fields::requiredString : fields::requiredInt);
-        }
-        IntStream.range(0, notes).forEach(note -> fields.requiredString("note_" + note));
-        this.schema = fields.endRecord();
+        tables.forEach(table -> fields.requiredInt(table.keyField()));
+this.schema = fields.endRecord();
     }
 
     public List<Path> write(Path folder, Encoding encoding, int recordsPerFile) throws IOException {
@@ -85,20 +74,10 @@ public final class SalesStream {
         GenericRecord record = new GenericData.Record(schema);
         record.put("sale_id", (long) sale);
         record.put("quantity", 1 + sale % 9);
-        int position = 2;
         for (int table = 0; table < tables.size(); table++) {
-            for (Object part : tables.get(table).keyValues(ids[table][sale])) {
-                record.put(position++, part);
-            }
-        }
-        while (position < schema.getFields().size()) {
-            record.put(position, "text " + (100_000_000 + sale + position++));
-        }
-        return record;
-    }
-
-    public void checkAvro(List<byte[]> output) {
-        check(Encoding.AVRO, output);
+ record.put(tables.get(table).keyField(), ids[table][sale]);
+}
+return record;
     }
 
     public void check(Encoding encoding, List<byte[]> output) {
