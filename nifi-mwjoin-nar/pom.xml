@@ -92,6 +92,7 @@
                   <directory>${project.build.directory}</directory>
                   <includes>
                     <include>*.nar</include>
+                    <include>*.nar.sha256</include>
                     <include>classes/META-INF/bundled-dependencies/*</include>
                   </includes>
                 </fileset>

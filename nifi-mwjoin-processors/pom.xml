@@ -223,4 +223,36 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- bin/build lists what the NAR bundles. This module's dependencies are that, the two shaded libraries included. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.basedir}/../nifi-mwjoin-nar/target</outputDirectory>
+                  <thirdPartyFilename>nifi-mwjoin-nar-${project.version}-libraries.txt</thirdPartyFilename>
+                  <includedScopes>compile,runtime</includedScopes>
+                  <excludedArtifacts>jspecify|error_prone_annotations</excludedArtifacts>
+                  <failOnMissing>true</failOnMissing>
+                  <force>true</force>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
