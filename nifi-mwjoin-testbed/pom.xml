@@ -386,6 +386,12 @@
                   <version>${nifi.version}</version>
                   <type>nar</type>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.nifi</groupId>
+                  <artifactId>nifi-distributed-cache-services-nar</artifactId>
+                  <version>${nifi.version}</version>
+                  <type>nar</type>
+                </artifactItem>
               </artifactItems>
             </configuration>
           </execution>

@@ -42,6 +42,11 @@ public record JoinedRecord(Object base, @Nullable Object[] values, List<String> 
         return new JoinedRecord(NO_RECORD, new @Nullable Object[] {left, right});
     }
 
+    /** For a result of the window join. */
+    public boolean isPair() {
+        return values.length > 0;
+    }
+
     /** The value that a base has in a field with the name of a joined one. */
     public static @Nullable Object ownValue(Object base, String field) {
         return base instanceof RawRecord raw

@@ -1,5 +1,7 @@
 package io.mwjoin.format;
 
+import java.util.Optional;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +22,6 @@ public interface OutputFormat {
         return Map.of();
     }
 
-    /** For the items that this output's writer rejects. */
-    default OutputFormat forRejected() {
-        return this;
-    }
+    /** For the items that this output's writer rejects, if some format can hold them. */
+ default Optional<OutputFormat> forRejected() { return Optional.empty(); }
 }

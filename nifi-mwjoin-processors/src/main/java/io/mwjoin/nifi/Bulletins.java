@@ -40,7 +40,7 @@ public final class Bulletins {
     /** Posts one warning for all the messages that have the same {@code problem}. */
     public void warn(String problem, String message) {
         if (warnings.asMap().putIfAbsent(problem, true) == null) {
-            log.warn("{}", Names.oneLine(prefix + message));
+            log.warn("{}", Names.message(prefix + message));
         }
     }
 
@@ -53,7 +53,7 @@ public final class Bulletins {
     /** Posts one error for all the faults that leave the FlowFiles queued and have the same {@code problem}. */
     public void postBlocked(String problem, String message, Exception fault) {
         if (blockers.asMap().putIfAbsent(problem, true) == null) {
-            log.error("{} FlowFiles stay queued, and are tried again.", Names.oneLine(prefix + message));
+            log.error("{} FlowFiles stay queued, and are tried again.", Names.message(prefix + message));
             log.debug("The cause of that error", fault);
         }
     }

@@ -41,8 +41,8 @@ public final class Routing {
     /** Sends an input to {@code failure}, with the cause in an attribute and in a bulletin. */
     public static void fail(
             ProcessSession session, FlowFile input, String error, Relationship failure, ComponentLog log) {
-        log.error("{} goes to failure. {}", input, Names.oneLine(error));
-        session.transfer(session.putAttribute(input, ERROR, error), failure);
+        log.error("{} goes to failure. {}", input, Names.message(error));
+        session.transfer(session.putAttribute(input, ERROR, Names.shortened(error)), failure);
     }
 
     /** Removes what an output has inherited from an earlier pass of its input. */

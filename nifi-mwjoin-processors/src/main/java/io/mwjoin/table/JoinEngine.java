@@ -65,7 +65,11 @@ public final class JoinEngine implements AutoCloseable {
                 .toList();
         TableStage stage = new TableStage(join, table, cache, queue, fetchers);
         open.add(stage);
-        fetchers.forEach(Thread::start);
+        if (closed) {
+ // A description that ends during the stop would leave its fetchers running for good.
+ stage.stop();
+ }
+ fetchers.forEach(Thread::start);
         return stage;
     }
 

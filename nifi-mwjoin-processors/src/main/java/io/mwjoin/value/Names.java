@@ -22,6 +22,7 @@ public final class Names {
     private static final int CHARACTERS_PER_SLIP = 3;
     private static final int MIN_LENGTH_FOR_A_SLIP = 5;
     private static final int MAX_QUOTED_LENGTH = 100;
+ private static final int MAX_MESSAGE_LENGTH = 3_000;
 
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
 
@@ -147,6 +148,15 @@ public final class Names {
     public static String quote(String text) {
         return "'" + oneLine(text.length() > MAX_QUOTED_LENGTH ? text.substring(0, MAX_QUOTED_LENGTH) + "..." : text)
                 + "'";
+    }
+
+    /** A message for the log, which may quote a driver's or a reader's text of any length. It keeps its end, where the remedy is. */
+    public static String message(String text) {
+        return oneLine(shortened(text));
+    }
+
+    public static String shortened(String message) {
+        return StringUtils.abbreviateMiddle(message, " ... ", MAX_MESSAGE_LENGTH);
     }
 
     /** Escapes line breaks and other control characters, so that no value can start a line of the log or steer a terminal. */

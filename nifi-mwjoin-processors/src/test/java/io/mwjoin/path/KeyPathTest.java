@@ -28,12 +28,13 @@ class KeyPathTest {
         List<String> differences = new ArrayList<>();
         int values = 0;
         for (int count = 0; count < PATHS_PER_SEED; count++) {
-            String pattern = random.path();
+            // Except in count, the join reads [*] as "each element in turn".
+ String pattern = random.path().replaceAll("(count\\s*\\(\\s*¤?\\s*/[^§,()]*)§", "$1*");
             Record sale = random.sale();
             for (int line = 0; line < RandomPaths.LINES; line++) {
                 String text = pattern.replace(RandomPaths.EACH, "*").replace(RandomPaths.DOT, ".");
                 KeyPath path = KeyPath.parse(text);
-                // The join reads [*] as "each element in turn". A path that is not taken apart has no such elements.
+                // A path that is not taken apart has no such elements.
                 String oneLine = path.references().isEmpty()
                         ? text
                         : pattern.replace(RandomPaths.EACH, Integer.toString(line))

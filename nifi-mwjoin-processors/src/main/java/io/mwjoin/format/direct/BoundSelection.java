@@ -1,5 +1,8 @@
 package io.mwjoin.format.direct;
 
+import io.mwjoin.value.Names;
+import java.util.Optional;
+
 import io.mwjoin.format.FieldSelection;
 import io.mwjoin.format.OutputShape;
 import io.mwjoin.record.FieldMap;
@@ -105,10 +108,25 @@ public final class BoundSelection {
         int place = name.hashCode() & (RECENT_NAMES - 1);
         Recent known = recent[place];
         if (known == null || known.name() != name) {
-            Field field = fields.get(name);
-            known = new Recent(name, field == null && whole ? DECODED_ONLY : field);
+            Field field = fields.containsKey(name) ? fields.get(name) : speltOtherwise(name);
+ known = new Recent(name, field == null && whole ? DECODED_ONLY : field);
             recent[place] = known;
         }
         return known.field();
+    }
+
+    /** The records of a JSON file can spell a field differently. A field that the writer changes keeps to one spelling. */
+    private @Nullable Field speltOtherwise(String name) {
+        for (String own : selected) {
+            if (Names.areAlike(own, name)) {
+                return Optional.ofNullable(fields.get(own)).filter(field -> !field.located()).orElse(null);
+            }
+        }
+        return null;
+    }
+
+    /** Whether this is the slot's own name, and no other spelling of it. */
+    boolean isExact(int slot, String name) {
+        return selected.get(slot).equals(name);
     }
 }

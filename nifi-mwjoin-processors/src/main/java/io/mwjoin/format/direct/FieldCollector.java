@@ -1,5 +1,7 @@
 package io.mwjoin.format.direct;
 
+import java.util.BitSet;
+
 import io.mwjoin.format.RawRecord;
 import io.mwjoin.record.FieldMap;
 import io.mwjoin.record.Schemas;
@@ -21,7 +23,7 @@ public final class FieldCollector {
     private final BoundSelection selection;
     private @Nullable Map<String, @Nullable Object> all;
     private List<RawRecord.Span> spans = List.of();
-    private long filledSlots;
+    private final BitSet filledSlots = new BitSet();
 
     public FieldCollector(BoundSelection selection) {
         this.selection = selection;
@@ -42,10 +44,14 @@ public final class FieldCollector {
         if (field.slot() < 0) {
             return true;
         }
-        long bit = field.slot() < Long.SIZE ? 1L << field.slot() : 0;
-        boolean first = (filledSlots & bit) == 0 && values[field.slot()] == null;
-        boolean same = !first && !(value instanceof Record) && Objects.equals(values[field.slot()], value);
-        filledSlots |= bit;
+        if (!selection.isExact(field.slot(), name)) {
+            // Another spelling serves only a record that lacks the exact one.
+            values[field.slot()] = filledSlots.get(field.slot()) ? values[field.slot()] : value;
+            return true;
+        }
+        boolean first = !filledSlots.get(field.slot());
+boolean same = !first && !(value instanceof Record) && Objects.equals(values[field.slot()], value);
+        filledSlots.set(field.slot());
         values[field.slot()] = value;
         return first || same;
     }
@@ -81,6 +87,6 @@ public final class FieldCollector {
         Arrays.fill(values, null);
         all = selection.whole ? new LinkedHashMap<>() : null;
         spans = List.of();
-        filledSlots = 0;
+        filledSlots.clear();
     }
 }

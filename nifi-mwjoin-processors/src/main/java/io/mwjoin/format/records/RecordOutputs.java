@@ -63,9 +63,7 @@ record RecordOutputs(
             }
 
             @Override
-            public OutputFormat forRejected() {
-                return stored(schema, false, conversion);
-            }
+            public Optional<OutputFormat> forRejected() { return Optional.of(stored(schema, false, conversion)); }
         };
     }
 }

@@ -1,5 +1,7 @@
 package io.mwjoin.source.service;
 
+import io.mwjoin.value.HeapSize;
+
 import io.mwjoin.record.JsonText;
 import io.mwjoin.table.TableSchema;
 import io.mwjoin.types.ValueType;
@@ -47,6 +49,13 @@ record Answer(Map<String, @Nullable Object> values) {
 
     private static RowPacker.Json json(Object value) {
         return new RowPacker.Json(Objects.requireNonNull(JsonText.of(value)));
+    }
+
+    /** An estimate of the heap that its values take. */
+    long bytes() {
+        return values.values().stream()
+                .mapToLong(value -> HeapSize.of(value instanceof RowPacker.Json json ? json.text() : value instanceof String text ? text : ""))
+                .sum();
     }
 
     static ValueType typeOf(Object value) {

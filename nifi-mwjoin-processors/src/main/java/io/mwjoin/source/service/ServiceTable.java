@@ -36,7 +36,11 @@ final class ServiceTable implements Source {
     /** One call's end: an answer, a failure, or neither for a key without a row. */
     private record Outcome(
             Object key, @Nullable Answer answer, @Nullable CallFailure failure) {
-        boolean isUndecided() {
+        long bytes() {
+ return answer == null ? 0 : answer.bytes();
+ }
+
+ boolean isUndecided() {
             return failure != null && failure.kind() == CallFailure.Kind.UNDECIDED;
         }
     }
@@ -74,7 +78,7 @@ final class ServiceTable implements Source {
         }
         Map<Object, LookupResult> results = new HashMap<>();
         int rows = 0;
-        for (Outcome outcome : calls.run(() -> callWhileQuick(keys))) {
+        for (Outcome outcome : calls.run(() -> callWhileQuick(keys, byteLimit))) {
             LookupResult result = resultOf(outcome.isUndecided() ? decide(outcome, keys) : outcome);
             results.put(outcome.key, result);
             rows += result.rowCount();
@@ -82,14 +86,16 @@ final class ServiceTable implements Source {
         return new Fetched(results, rows);
     }
 
-    private List<Outcome> callWhileQuick(List<Object> keys) {
+    private List<Outcome> callWhileQuick(List<Object> keys, long byteLimit) {
         List<Outcome> outcomes = new ArrayList<>();
         long start = settings.clock().getAsLong();
         long nanos = 0;
+ long bytes = 0;
         for (Object key : keys) {
             outcomes.add(call(key));
             nanos = settings.clock().getAsLong() - start;
-            if (nanos > QUERY_NANOS || outcomes.getLast().isUndecided() || closed) {
+            bytes += outcomes.getLast().bytes();
+ if (nanos > QUERY_NANOS || bytes > byteLimit || outcomes.getLast().isUndecided() || closed) {
                 break;
             }
         }

@@ -43,17 +43,18 @@ public record RangeType(Form form, Axis axis, ZoneId zone) {
     /** The range of a row with these values in its one or two columns, or null if they make none. */
     public @Nullable Range of(@Nullable Object first, @Nullable Object second) {
         return switch (form) {
-            case PERIOD -> period(first, second);
-            case SINCE -> period(first, null);
-            case CLOSED_PERIOD -> period(first, second instanceof LocalDate day ? day.atTime(LocalTime.MAX) : second);
+            case PERIOD -> withOpenEnds(first, second);
+            case SINCE -> withOpenEnds(first, null);
+            case CLOSED_PERIOD -> withOpenEnds(first, second instanceof LocalDate day ? day.atTime(LocalTime.MAX) : second);
 
-            case BETWEEN -> first == null || second == null ? null : period(first, second);
+            case BETWEEN -> first == null || second == null ? null : withOpenEnds(first, second);
             case NETWORK -> first instanceof String text ? network(text.strip()) : null;
             case PREFIX -> first == null ? null : prefix(Axis.bytesOf(first.toString()));
         };
     }
 
-    private @Nullable Range period(@Nullable Object first, @Nullable Object last) {
+    /** A null bound is open. */
+ public @Nullable Range withOpenEnds(@Nullable Object first, @Nullable Object last) {
         Position start = first == null ? Position.BEFORE_ALL : axis.ofBound(first, zone);
         Position end = last == null ? Position.AFTER_ALL : axis.ofBound(last, zone);
         return start == null || end == null ? null : new Range(start, end);

@@ -44,7 +44,7 @@ public record TableJoinConfiguration(
         boolean nativeTimes,
         @Nullable String reasonField,
         boolean rejectsRowFaults,
-        Duration maxStaleness,
+        
 
         Duration lateRowWait,
         Duration queryTimeout) {
@@ -105,7 +105,6 @@ public record TableJoinConfiguration(
                                 .equals("NATIVE"),
                 reasonField(context),
                 context.getProperty(TableJoinProperties.ROW_FAULTS).getValue().equals("REJECT_RECORD"),
-                context.getProperty(TableJoinProperties.MAXIMUM_STALENESS).asDuration(),
                 context.getProperty(TableJoinProperties.LATE_ROW_WAIT).asDuration(),
                 context.getProperty(TableJoinProperties.QUERY_TIMEOUT).asDuration());
     }

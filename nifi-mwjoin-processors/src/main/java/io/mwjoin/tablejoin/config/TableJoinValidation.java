@@ -21,10 +21,6 @@ import org.apache.nifi.lookup.LookupService;
 /** What the properties of {@code MultiWaySemiStreamJoin} have to meet together. Each has already passed its own validator. */
 public final class TableJoinValidation {
 
-    private static final String REST_STRATEGY = "Response Handling Strategy";
-
-    private static final Pattern USUAL_KEY = Pattern.compile("\\$\\{[\\s'\"]*key\\b");
-
     private TableJoinValidation() {}
 
     public static List<ValidationResult> problems(ValidationContext context) {
@@ -42,7 +38,7 @@ public final class TableJoinValidation {
             for (JoinDefinition join : graph.joins()) {
                 requireCopyToExpire(context, join);
                 if (join.request().source() instanceof TableRequest.Service) {
-                    requireSoundService(context, join);
+                    ServiceValidation.validate(context, join);
                 }
             }
             if (graph.joins().isEmpty()) {
@@ -82,34 +78,4 @@ public final class TableJoinValidation {
         }
     }
 
-    private static void requireSoundService(ValidationContext context, JoinDefinition join) {
-        LookupService<?> service =
-                TableJoinConfiguration.own(context, join, JoinSuffix.SERVICE).asControllerService(LookupService.class);
-        if (service == null) {
-            return;
-        }
-        ValidationContext its = context.getControllerServiceValidationContext(service);
-        Map<String, String> settings = new HashMap<>();
-        service.getPropertyDescriptors()
-                .forEach(property -> settings.put(
-                        property.getDisplayName(),
-                        String.valueOf(its.getProperty(property).getValue())));
-        boolean namesKey = settings.containsKey(REST_STRATEGY)
-                ? USUAL_KEY.matcher(settings.getOrDefault("URL", "")).find()
-                : !context.getControllerServiceLookup().isControllerServiceEnabled(service)
-                        || !service.getRequiredKeys().isEmpty();
-        if (join.request().keyColumns().isEmpty() && !namesKey) {
-            throw new BadJoinException(
-                    join.name(),
-                    "its service does not say what its key is called. Replace the property '%s' with %1$s.on.KEY, where KEY is the name in the service's URL, or the field that it searches."
-                            .formatted(join.name()));
-        }
-        // By default RestLookupService gives an error's body as if it were the row, and an empty one as a miss.
-        if ("RETURNED".equals(settings.get(REST_STRATEGY))) {
-            throw new BadJoinException(
-                    join.name(),
-                    "its service does not tell an error of the server from a row or a miss. Set the service's "
-                            + REST_STRATEGY + " to Evaluated.");
-        }
-    }
 }

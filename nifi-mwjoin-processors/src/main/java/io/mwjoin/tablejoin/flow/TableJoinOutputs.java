@@ -1,5 +1,10 @@
 package io.mwjoin.tablejoin.flow;
 
+import io.mwjoin.tablejoin.plan.BadJoinException;
+import io.mwjoin.format.ResultLayout;
+import io.mwjoin.format.settings.FormatSettings;
+import io.mwjoin.format.OutputStyle;
+
 import io.mwjoin.format.Chunk;
 import io.mwjoin.format.Content;
 import io.mwjoin.format.JoinedRecord;
@@ -109,8 +114,8 @@ final class TableJoinOutputs implements JobOutputs {
     private OutputFormat chooseSuccessFormat(@Nullable String field) throws IOException, SchemaNotFoundException {
         return content.joined(style -> {
             successShape = field == null
-                    ? enricher.shape(style)
-                    : enricher.shape(style).without(field);
+                    ? joinedShape(style)
+                    : joinedShape(style).without(field);
             return successShape;
         });
     }
@@ -279,5 +284,17 @@ final class TableJoinOutputs implements JobOutputs {
     @Override
     public void release() {
         outputs.values().forEach(RecordOutput::release);
+    }
+
+    /** Where the content decides the layout, a clash of flat names must not hold up the FlowFiles of other formats. */
+    private OutputShape joinedShape(OutputStyle style) {
+        try {
+            return enricher.shape(style);
+        } catch (BadJoinException e) {
+            boolean flatByContent = style.flat()
+                    && trigger.configuration().layout() == ResultLayout.AUTOMATIC
+                    && trigger.configuration().format() instanceof FormatSettings.Automatic;
+            throw flatByContent ? new BadContentException(String.valueOf(e.getMessage())) : e;
+        }
     }
 }

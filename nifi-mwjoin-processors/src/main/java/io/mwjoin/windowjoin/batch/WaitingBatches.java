@@ -1,5 +1,8 @@
 package io.mwjoin.windowjoin.batch;
 
+import org.jspecify.annotations.Nullable;
+import io.mwjoin.nifi.Routing;
+
 import io.mwjoin.clock.TimeService;
 import io.mwjoin.value.Names;
 import io.mwjoin.windowjoin.config.WindowJoinRoutes;
@@ -21,17 +24,20 @@ import org.apache.nifi.flowfile.FlowFile;
 
 /** Sorts the queued FlowFiles into batches that are ready, that wait, and that have to fail. Owned by whichever thread has the trigger. */
 public final class WaitingBatches {
-    /** Is told what is to become of each batch that does not go on waiting. */
-    public interface Decisions {
-        void ready(Batch batch);
+    /** What is to become of the batches that do not go on waiting. {@code failures} has the error for each list of FlowFiles. */
+    public record Decisions(List<Batch> ready, Map<List<FlowFile>, String> failures) {}
 
-        void failed(List<FlowFile> flowFiles, String error);
-    }
+    /**
+     * The partners of FlowFiles that have failed without them. They would otherwise be joined to the next batches.
+     *
+     * @param cause goes on from "a FlowFile that failed for"
+     */
+    private record Orphans(Side side, long count, long since, String cause) {}
 
-    /** The partners of FlowFiles that have failed for waiting together. They would otherwise be joined to the next batches. */
-    private record Orphans(Side side, long count, long since) {}
+    private static final String DOUBLED = "waiting together with another";
+    private static final String TIMED_OUT = "Batch Timeout";
 
-    private final Map<Map<String, String>, Orphans> orphans = new HashMap<>();
+private final Map<Map<String, String>, Orphans> orphans = new HashMap<>();
     private final Groups groups;
     private final SideNames names;
     private final Duration timeout;
@@ -59,7 +65,7 @@ public final class WaitingBatches {
     }
 
     /** While input {@code isHeldBack} by the loop, no batch times out. */
-    public void look(Function<Side, List<FlowFile>> queued, boolean isHeldBack, Decisions decisions) {
+    public Decisions look(Function<Side, List<FlowFile>> queued, boolean isHeldBack) {
         long now = time.nanoTime();
         Map<Long, Long> seen = new HashMap<>();
         Map<Map<String, String>, Batch> batches = new LinkedHashMap<>();
@@ -76,7 +82,9 @@ public final class WaitingBatches {
         fragments.look(queued);
         orphans.values().removeIf(expected -> now - expected.since >= timeout.toNanos());
         waiting = 0;
-        batches.values().forEach(batch -> decide(batch, now, decisions));
+        Decisions decisions = new Decisions(new ArrayList<>(), new LinkedHashMap<>());
+ batches.values().forEach(batch -> decide(batch, now, decisions));
+ return decisions;
     }
 
     private void decide(Batch batch, long now, Decisions decisions) {
@@ -86,31 +94,28 @@ public final class WaitingBatches {
         Optional<String> lack = Stream.of(Side.values())
                 .flatMap(side -> lackOf(batch, side).stream())
                 .findFirst();
-        Orphans expected = orphans.get(batch.group());
+        Orphans expected = expectedBy(batch);
         if (expected != null && lackOf(batch, expected.side).isEmpty()) {
-            expect(batch, expected.side, expected.count - setsIn(batch.of(expected.side)), expected.since);
-            decisions.failed(
+            expect(batch, new Orphans(expected.side, expected.count - setsIn(batch.of(expected.side)), expected.since, expected.cause));
+            decisions.failures().put(
                     batch.of(expected.side),
-                    "It may belong to one of the FlowFiles of the %s side that failed for waiting together%s. Set Group Attributes to attributes that tell the batches apart. Or restart the processor, and send one batch at a time."
-                            .formatted(names.of(expected.side.other()), describe(batch)));
+                    "It may belong to a FlowFile of the %s side%s that failed for %s. Set Group Attributes to attributes that tell the batches apart. Or restart the processor, and send one batch at a time."
+                            .formatted(names.of(expected.side.other()), describe(batch), expected.cause));
         } else if (doubled.isPresent()) {
             long surplus = setsIn(batch.left()) - setsIn(batch.right());
             Side awaited = surplus > 0 ? Side.RIGHT : Side.LEFT;
-            expect(
-                    batch,
-                    awaited,
-                    Math.abs(surplus) + (expected != null && expected.side == awaited ? expected.count : 0),
-                    now);
-            decisions.failed(
+            expect(batch, new Orphans(awaited, Math.abs(surplus) + (expected != null && expected.side == awaited ? expected.count : 0), now, DOUBLED));
+decisions.failures().put(
                     batch.flowFiles(),
                     "%d FlowFiles of the %s side wait together%s, and nothing says which belongs to which batch. Set Group Attributes to attributes that tell the batches apart, or send one batch at a time."
                             .formatted(batch.of(doubled.get()).size(), names.of(doubled.get()), describe(batch)));
         } else if (lack.isEmpty()) {
             Stream.of(Side.values()).forEach(side -> batch.of(side).sort(Comparator.comparingLong(Fragments::indexOf)));
-            decisions.ready(batch);
+            decisions.ready().add(batch);
         } else if (batch.flowFiles().stream()
                 .anyMatch(flowFile -> now - firstSeen.getOrDefault(flowFile.getId(), now) >= timeout.toNanos())) {
-            decisions.failed(
+ Stream.of(Side.values()).filter(side -> batch.of(side).isEmpty()).forEach(side -> expect(batch, new Orphans(side, 1, now, TIMED_OUT)));
+ decisions.failures().put(
                     batch.flowFiles(),
                     "The batch%s was not whole within Batch Timeout: %s. Check that back pressure does not hold the rest back, or raise Batch Timeout.%s"
                             .formatted(
@@ -122,10 +127,16 @@ public final class WaitingBatches {
         }
     }
 
-    private void expect(Batch batch, Side side, long count, long since) {
-        if (count > 0) {
-            orphans.put(batch.group(), new Orphans(side, count, since));
-        } else {
+    /** A FlowFile that has timed out and is sent again waits for its partner itself. */
+    private @Nullable Orphans expectedBy(Batch batch) {
+        return orphans.computeIfPresent(batch.group(), (group, expected) -> expected.cause.equals(TIMED_OUT)
+                && batch.of(expected.side.other()).stream().anyMatch(flowFile -> flowFile.getAttribute(Routing.ERROR) != null) ? null : expected);
+    }
+
+    private void expect(Batch batch, Orphans expected) {
+        if (expected.count > 0) {
+            orphans.put(batch.group(), expected);
+} else {
             orphans.remove(batch.group());
         }
     }

@@ -74,20 +74,10 @@ final class BatchIntake extends Intake {
         inputs.takeRefused(trigger.session(), (flowFile, error) -> fail(trigger, List.of(flowFile), error));
         warn(trigger, inputs, size);
         boolean routed = trigger.configuration().partitioner() != null && route(trigger, inputs);
-        List<Batch> ready = new ArrayList<>();
-        Map<List<FlowFile>, String> failures = new LinkedHashMap<>();
-        batches.look(inputs::all, trigger.loop() == WindowJoinRuntime.Loop.FULL, new WaitingBatches.Decisions() {
-            @Override
-            public void ready(Batch batch) {
-                ready.add(batch);
-            }
-
-            @Override
-            public void failed(List<FlowFile> flowFiles, String error) {
-                failures.put(flowFiles, error);
-            }
-        });
-        inputs.take(failures.keySet().stream().flatMap(List::stream).toList(), trigger.session());
+        WaitingBatches.Decisions decisions = batches.look(inputs::all, trigger.loop() == WindowJoinRuntime.Loop.FULL);
+List<Batch> ready = decisions.ready();
+Map<List<FlowFile>, String> failures = decisions.failures();
+inputs.take(failures.keySet().stream().flatMap(List::stream).toList(), trigger.session());
         failures.forEach((flowFiles, error) -> fail(trigger, flowFiles, error));
         Map<Side, Long> arrivals = new EnumMap<>(Side.class);
         List<Batch> chosen = firstOf(ready);

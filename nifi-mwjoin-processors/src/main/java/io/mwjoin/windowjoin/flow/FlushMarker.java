@@ -1,5 +1,7 @@
 package io.mwjoin.windowjoin.flow;
 
+import io.mwjoin.value.Names;
+
 import io.mwjoin.format.Content;
 import io.mwjoin.format.RecordInput;
 import io.mwjoin.record.BadContentException;
@@ -87,7 +89,7 @@ final class FlushMarker {
         try (RecordInput<Content> input = trigger.read(marker, side)) {
             return input.next(1, Long.MAX_VALUE) != null;
         } catch (BadContentException e) {
-            trigger.log().debug("The FlowFile that flushes has no records. {}", e.getMessage());
+            trigger.log().debug("The FlowFile that flushes has no records. {}", Names.message(String.valueOf(e.getMessage())));
             return false;
         }
     }

@@ -1,5 +1,7 @@
 package io.mwjoin.windowjoin.flow;
 
+import java.util.function.BiConsumer;
+
 import io.mwjoin.format.ContentWriter;
 import io.mwjoin.format.JoinedRecord;
 import io.mwjoin.format.OutputFactory;
@@ -32,7 +34,8 @@ final class ResultOutput {
     private static final String REJECTED = "The Record Writer cannot write these results, so they are given as JSON";
 
     private static final String CANNOT_WRITE = "The Record Writer cannot write a result";
-    private static final int RESULT_BYTES = 56;
+    private static final String UNWRITABLE = "A pair cannot be written";
+ private static final int RESULT_BYTES = 56;
 
     /** A complete FlowFile. {@code error} is set only for the one with the rejected results. */
     record Finished(
@@ -43,7 +46,8 @@ final class ResultOutput {
     private final StopSignal stopSignal;
     private RecordOutput output;
     private List<JoinedRecord> results = new ArrayList<>();
-    private long keptBytes;
+    private final List<JoinedRecord> unwritablePairs = new ArrayList<>();
+ private long keptBytes;
     private boolean validateEachRecord;
     private @Nullable RecordOutput rejected;
     private @Nullable String error;
@@ -62,7 +66,7 @@ final class ResultOutput {
         } catch (BadContentException e) {
             // The records' own schema is to blame, so waiting for another setting would hold up all other records.
             this.schemaError = e.getMessage();
-            this.format = format.forRejected();
+            this.format = format.forRejected().orElse(format);
             this.output = open(this.format);
         }
     }
@@ -93,7 +97,13 @@ final class ResultOutput {
             results.add(result);
             keptBytes += bytes;
         }
-        RecordOutput target = validateEachRecord && isRejected(result) ? rejected() : output;
+        boolean isRejected = validateEachRecord && isRejected(result);
+        if (isRejected && format.forRejected().isEmpty() && result.isPair()) {
+            unwritablePairs.add(result);
+            keptBytes += bytes;
+            return;
+        }
+        RecordOutput target = isRejected ? rejected() : output;
         try {
             ContentFaults.guardAction(() -> CANNOT_WRITE, () -> target.write(result, target.count() + 1L, bytes));
         } catch (BadContentException e) {
@@ -125,7 +135,7 @@ final class ResultOutput {
 
     private boolean isRejected(JoinedRecord result) {
         try {
-            ContentFaults.guardAction(() -> REJECTED, () -> {
+            ContentFaults.guardAction(() -> format.forRejected().isPresent() ? REJECTED : UNWRITABLE, () -> {
                 if (trialWriter == null) {
                     trialWriter = output.openTrialWriter();
                 }
@@ -141,7 +151,7 @@ final class ResultOutput {
 
     private RecordOutput rejected() {
         if (rejected == null) {
-            rejected = open(format.forRejected());
+            rejected = open(format.forRejected().orElse(format));
         }
         return rejected;
     }
@@ -172,6 +182,11 @@ final class ResultOutput {
 
         closeTrialWriter();
         return finished;
+    }
+
+    /** After {@link #finish}: gives the pairs that no format can hold, with the first one's error. */
+    void forEachUnwritablePair(BiConsumer<JoinedRecord, String> action) {
+        unwritablePairs.forEach(pair -> action.accept(pair, Objects.requireNonNull(error)));
     }
 
     /** Closes the streams, ahead of a rollback. */

@@ -145,12 +145,19 @@ final class WindowJoinOutputs implements ResultListener<HeldRecord> {
 
     /** Sends a stored record that cannot be restored to failure. */
     void failed(Side side, HeldRecord item, String error) {
-        OpenOutput target = target(OutputKey.ofUnchanged(WindowJoinRoutes.FAILURE, side, item));
-        target.attributes.put(Routing.ERROR, error);
-        write(target, JoinedRecord.unchanged(RawRecord.of(item.packed())));
+        fail(side, item.group(), item.schema().forOutput(), item.packed(), error);
     }
 
-    private void unchanged(Relationship relationship, Side side, HeldRecord item) {
+    /** Does nothing for the missing side of an outer join's result. */
+    private void fail(Side side, Map<String, String> group, @Nullable PackedSchema schema, @Nullable Object record, String error) {
+        if (record instanceof byte[] packed) {
+            OpenOutput target = target(new OutputKey(WindowJoinRoutes.FAILURE, side, false, group, schema, null));
+            target.attributes.put(Routing.ERROR, error);
+            write(target, JoinedRecord.unchanged(RawRecord.of(packed)));
+        }
+    }
+
+private void unchanged(Relationship relationship, Side side, HeldRecord item) {
         write(
                 target(OutputKey.ofUnchanged(relationship, side, item)),
                 JoinedRecord.unchanged(RawRecord.of(item.packed())));
@@ -221,10 +228,21 @@ final class WindowJoinOutputs implements ResultListener<HeldRecord> {
             finished.add(new Finished(each.flowFile(), relationship, key.group));
             count(relationship, each.records());
             if (each.error() != null) {
-                trigger.log().error("Sending {} to failure. {}", Names.counted(each.records(), "result"), each.error());
+                logFailure(Names.counted(each.records(), "result"), each.error());
             }
         }
         open.remove(key);
+        if (key.relationship.equals(WindowJoinRoutes.FAILURE)) {
+            logFailure("held records", String.valueOf(target.attributes.get(Routing.ERROR)));
+        }
+        target.output.open().forEachUnwritablePair((pair, error) -> {
+            fail(Side.LEFT, key.group, key.first, pair.values()[0], error);
+            fail(Side.RIGHT, key.group, key.second, pair.values()[1], error);
+        });
+    }
+
+    private void logFailure(String what, String error) {
+        trigger.log().error("Sending {} to failure. {}", what, Names.message(error));
     }
 
     void count(Relationship relationship, long records) {

@@ -27,6 +27,19 @@ class JsonFormatTest extends OnDirectShop {
     }
 
     @Test
+    void eachRecordMaySpellTheKeyInItsOwnWayAndTheExactNameWins() {
+        assertJoins(
+                "[{'k':1},{'K':2},{'K':2,'k':1},{'k':1,'K':2},{'K':2,'k':null}]",
+                "[{'k':1,@},{'K':2,'c':{'name':'Bob'}},{'K':2,'k':1,@},{'k':1,'K':2,@}]".replace("@", "'c':{'name':'Ann'}"));
+    }
+
+    @Test
+    void countTakesAWholeArray() {
+        join.set("c = count(/lines[*])");
+        assertJoins("{'lines':[{'a':1},{'a':1}]}", "{'lines':[{'a':1},{'a':1}],'c':{'name':'Bob'}}");
+    }
+
+    @Test
     void ownFieldsKeepTheirDigitsEscapesOrderAndAbsence() {
         String own =
                 "'zip':'01234','big':9007199254740993,'x':12345678901234567.89,'e':1.50E+3,'z':-0.0,'s':'caf\\u00e9 \\/ ☃','o':{'b':[],'a':null},'o':7";

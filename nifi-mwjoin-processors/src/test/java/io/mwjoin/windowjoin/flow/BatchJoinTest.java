@@ -165,10 +165,26 @@ class BatchJoinTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            value = {
-                "INNER | id,l;1,a | id,r | id,l,r",
+    @ValueSource(booleans = {true, false})
+    void aPartnerThatComesAfterTheTimeoutMeetsOnlyItsOwnFlowFile(boolean sentAgain) throws Exception {
+        queue("left", "id,l\n1,mon\n");
+        join.trigger();
+        time.pass(Duration.ofHours(1));
+        MockFlowFile failed = join.run().flowFiles("failure").getFirst();
+        if (sentAgain) {
+            join.runner.enqueue(failed.toByteArray(), failed.getAttributes());
+        }
+        queue("right", "id,r\n1,mon\n");
+        join.run();
+        queue("left", "id,l\n1,tue\n");
+        queue("right", "id,r\n1,tue\n");
+
+        assertThat(join.run().text("success")).isEqualTo((sentAgain ? "id,l,r\n1,mon,mon\n" : "") + "id,l,r\n1,tue,tue\n");
+        assertThat(errors()).hasSize(sentAgain ? 1 : 2).allMatch(error -> error.contains("Batch Timeout"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', value = {"INNER | id,l;1,a | id,r | id,l,r",
                 "LEFT | id,l;1,a | id,r | id,l,r;1,a,",
                 "FULL | id,l | id,r;2,b | id,l,r;2,,b",
                 "FULL | id,l | id,r | id,l,r"

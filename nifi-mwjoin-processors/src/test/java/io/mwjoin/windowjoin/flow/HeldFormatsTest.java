@@ -71,13 +71,13 @@ class HeldFormatsTest extends OnWindowFormats {
     }
 
     @Test
-    void aRestartDoesNotChangeWhichSpellingIsTheKey() throws Exception {
+    void aKeyThatIsSpeltOtherwiseStillPairsAfterARestart() throws Exception {
         joinOf("JSON", "Window Type = COUNT\nLeft Window = 1\nRight Window = 1")
                 .queue("left", "[{id: 1, k: 5, t: 1}, {id: 2, K: 1, t: 2}]")
                 .run()
                 .stop();
         assertThat(join.queue("right", "[{id: 3, k: 1, t: 3}]").drain().outcomes())
-                .containsExactlyInAnyOrder("alone 1", "alone 2", "alone 3");
+                .containsExactlyInAnyOrder("alone 1", "pair 2 3");
     }
 
     @ParameterizedTest

@@ -31,6 +31,23 @@ class WindowFormatsTest extends OnWindowFormats {
       {name: 'state', type: {type: 'enum', name: 'state', symbols: ['PAID']}}, {name: 'fee', type: ['float', 'null']}]}""";
 
     @Test
+    void aPairThatCannotBeWrittenSendsItsRecordsToFailureAndHoldsUpNoOther() throws Exception {
+        byte[] orders = Contents.toAvro(
+                "{type: 'record', name: 'r', fields: [{name: 'k', type: 'int'}, {name: 't', type: 'long'}, {name: 's', type: 'string'}]}",
+                "[{k: 1, t: 1, s: 'broken'}, {k: 2, t: 1, s: 'whole'}]");
+        orders[new String(orders, StandardCharsets.ISO_8859_1).indexOf("broken")] = (byte) 0xFF;
+        joinOf("AUTOMATIC", "").queueRaw("left", orders).queueRaw("right", "{\"k\":1,\"t\":2}\n{\"k\":2,\"t\":2}").drain();
+
+        assertThat(join.records("success")).isEqualTo(Contents.json("[{left: {k: 2, t: 1, s: 'whole'}, right: {k: 2, t: 2}}]"));
+        assertThat(join.flowFiles("failure"))
+                .map(flowFile -> new String(flowFile.toByteArray(), StandardCharsets.ISO_8859_1))
+                .satisfiesExactly(
+                        left -> assertThat(left).contains("\u00FFroken").doesNotContain("whole"),
+                        right -> assertThat(right).isEqualTo("{\"k\":1,\"t\":2}\n"));
+        assertThat(join.bulletins()).isNotEmpty().allMatch(bulletin -> bulletin.contains("to failure"));
+    }
+
+    @Test
     void jsonFieldsComeOutAsTheyWereSent() throws Exception {
         String order =
                 "{\"zip\":\"01234\", \"k\": 1, \"amount\": 250000.010, \"t\": 1, \"big\": 1E400, \"s\": \"\\u00e9\\n\"}";

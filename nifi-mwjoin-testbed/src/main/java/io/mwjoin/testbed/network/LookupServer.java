@@ -54,15 +54,19 @@ public final class LookupServer implements AutoCloseable {
         }
     }
 
+    /** A key follows it. */
+    public String url() {
+        return "http://%s:%d/".formatted(Machine.LOOPBACK, server.getAddress().getPort());
+    }
+
     /** Adds NiFi's RestLookupService for this server to the flow, and returns its id. */
     public String addServiceTo(FolderFlow flow, String responseHandling) {
         return flow.group.service(
                 "org.apache.nifi.lookup.RestLookupService",
                 Map.of(
                         "rest-lookup-url",
-                        "http://%s:%d/${key:urlEncode()}"
-                                .formatted(Machine.LOOPBACK, server.getAddress().getPort()),
-                        "rest-lookup-record-reader",
+                        url() + "${key:urlEncode():replace('+', '%20')}",
+"rest-lookup-record-reader",
                         flow.reader,
                         "rest-lookup-response-handling-strategy",
                         responseHandling));

@@ -1,5 +1,7 @@
 package io.mwjoin.testbed.systemtests;
 
+import io.mwjoin.testbed.system.Machine;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.mwjoin.harness.Contents;
@@ -93,11 +95,39 @@ Reason Field = why
 
     @Test
     void aRestServiceThatHidesErrorsIsRefused() throws Exception {
-        FlowProcessor join =
-                flow.join(Flows.atDefaults("c = /k\nc.service = " + server.addServiceTo(flow, "RETURNED")));
+        assertRefused(server.addServiceTo(flow, "RETURNED"), "Response Handling Strategy to Evaluated");
+    }
+
+    @Test
+    void aUrlThatCutsKeysShortIsRefusedAndTheProposedOneKeepsThem() throws Exception {
+        String service = server.addServiceTo(flow, "EVALUATED");
+        flow.group.configureService(service, Map.of("rest-lookup-url", server.url() + "${key}"));
+        String problem = assertRefused(service, "would get the row of A");
+
+        flow.group.services("DISABLED");
+        flow.group.configureService(
+                service, Map.of("rest-lookup-url", server.url() + problem.replaceAll(".*URL, write (.*?})\\. .*", "$1")));
+        flow.group.start();
+        flow.send("keys.csv", "k\nA#2\nB ?+C\n");
+        Flows.awaitDrained(flow);
+        assertThat(Flows.csvRows(flow.output("success"))).containsExactly("A#2,Name A#2,\"[1,2]\"", "B ?+C,Name B ?+C,\"[1,2]\"");
+    }
+
+    @Test
+    void aCacheWhoseOutageWouldLookLikeMissesIsRefused() throws Exception {
+        String client = flow.group.service(
+                "org.apache.nifi.distributed.cache.client.MapCacheClientService",
+                Map.of("Server Hostname", Machine.LOOPBACK, "Server Port", Integer.toString(Machine.freePort())));
+        assertRefused(
+                flow.group.service("org.apache.nifi.lookup.DistributedMapCacheLookupService", Map.of("distributed-map-cache-service", client)),
+                "while its cache is down");
+    }
+
+    private String assertRefused(String service, String problem) throws Exception {
+        FlowProcessor join = flow.join(Flows.atDefaults("c = /k\nc.service = " + service));
         flow.group.services("ENABLED");
-        Eventually.holds(
-                () -> assertThat(join.entity().at("/component/validationErrors").toString())
-                        .contains("Response Handling Strategy to Evaluated"));
+        Eventually.holds(() -> assertThat(join.entity().at("/component/validationErrors").toString())
+.contains(problem));
+ return join.entity().at("/component/validationErrors").toString();
     }
 }

@@ -135,7 +135,15 @@ public final class Connections implements AutoCloseable {
         CompletableFuture<Connection> borrowed = new CompletableFuture<>();
         Runnable cancellation = () -> borrowed.cancel(false);
         register(cancellation);
-        requireOpen(subject);
+        try {
+            requireOpen(subject);
+            return awaitBorrowed(subject, borrowed);
+        } finally {
+            unregister(cancellation);
+        }
+    }
+
+    private Connection awaitBorrowed(String subject, CompletableFuture<Connection> borrowed) throws TableException {
         Thread borrower = DriverThreads.start("mwjoin-borrow", () -> borrowInto(borrowed));
         try {
             return borrowed.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
@@ -152,11 +160,7 @@ public final class Connections implements AutoCloseable {
             borrower.interrupt();
             throw TableException.outage(
                     "%s: the pool gave no connection within the Query Timeout of %,d ms. Check the database and the network, or raise the pool's Max Total Connections."
-                            .formatted(subject, timeout.toMillis()),
-                    e);
-        } finally {
-            unregister(cancellation);
-        }
+                            .formatted(subject, timeout.toMillis()), e); }
     }
 
     private void borrowInto(CompletableFuture<Connection> borrowed) {

@@ -36,14 +36,18 @@ final class RangeCollector implements KeyRows {
     public void add(@Nullable Object[] values, @Nullable Unreadable unreadable) {
         int first = table.results().size();
         int afterIndexed = first + indexed.columns().size();
-        if (unreadable != null && unreadable.column() >= (indexed.type().form().isValidity() ? first : afterIndexed)) {
-            // The null in its place would make the period open.
+        boolean lacksBound = unreadable != null && unreadable.column() >= first;
+        if (unreadable != null && lacksBound && indexed.columns().size() == 1 && values[first] == null) {
+            // Nothing says which values the row is for.
             fault = unreadable.fault();
             return;
         }
-        RangeType.Range range = rangeOf(indexed, values, first);
+        // An unreadable bound counts as open, so every record that might have found the row gets its fault.
+        RangeType.Range range = lacksBound && indexed.type().form() == RangeType.Form.BETWEEN
+                ? indexed.type().withOpenEnds(values[first], values[first + 1])
+                : rangeOf(indexed, values, first);
         RangeType.Range valid = period == null ? null : rangeOf(period, values, afterIndexed);
-        if (range != null && (period == null || valid != null)) {
+if (range != null && (period == null || valid != null)) {
             builder.add(range, valid, values, unreadable == null ? null : unreadable.fault());
             warnIfReversed(indexed, range);
             if (period != null && valid != null) {
