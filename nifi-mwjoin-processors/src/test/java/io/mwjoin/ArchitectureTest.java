@@ -10,6 +10,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -42,6 +43,7 @@ class ArchitectureTest {
             "tablejoin.statistics",
             "tablejoin.config",
             "tablejoin.plan",
+            "tablejoin.definition",
             "source.service",
             "source.jdbc",
             "source.jdbc.poll",
@@ -59,6 +61,9 @@ class ArchitectureTest {
             "table.lookup");
     private static final List<String> WINDOW_JOIN = List.of(
             "windowjoin.flow",
+            "windowjoin.output",
+            "windowjoin.input",
+            "windowjoin.trigger",
             "windowjoin.batch",
             "windowjoin.exchange",
             "windowjoin.state",
@@ -127,6 +132,14 @@ class ArchitectureTest {
                                 Path.of("src/main/java/io/mwjoin", name.replace('.', '/'), "package-info.java"))
                         .content()
                         .startsWith("/**"));
+    }
+
+    @Test
+    void noPackageHasManyMoreThanTwentyClasses() {
+        assertThat(MAIN.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .collect(Collectors.groupingBy(ArchitectureTest::nameOf, Collectors.counting())))
+                .allSatisfy((name, classes) -> assertThat(classes).as(name).isLessThan(25));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.mwjoin.disk;
 
+import io.mwjoin.value.BinarySearch;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -132,16 +133,7 @@ public final class Segment {
     }
 
     private int firstAbove(long hash, int from, int to) {
-        int low = from;
-        for (int high = to; low < high; ) {
-            int middle = (low + high) >>> 1;
-            if (hashAt(middle) <= hash) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        return low;
+        return BinarySearch.firstWhere(from, to, place -> hashAt(place) > hash);
     }
 
     /** The hash at this place of the index. */

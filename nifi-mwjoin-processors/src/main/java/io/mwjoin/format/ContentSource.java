@@ -25,7 +25,7 @@ public final class ContentSource implements Closeable {
     private long chunkBytes;
     private boolean metered = true;
 
-    /** For a reader that needs no turn for large records. */
+    /** For a reader that needs no permit for large records. */
     public ContentSource(ProcessSession session, FlowFile flowFile, Map<String, String> attributes) {
         this(session, flowFile, attributes, any -> {});
     }

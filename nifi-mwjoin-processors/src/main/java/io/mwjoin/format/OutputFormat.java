@@ -1,10 +1,9 @@
 package io.mwjoin.format;
 
-import java.util.Optional;
-
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
 
 /** How one kind of output is written. */
@@ -23,5 +22,7 @@ public interface OutputFormat {
     }
 
     /** For the items that this output's writer rejects, if some format can hold them. */
- default Optional<OutputFormat> forRejected() { return Optional.empty(); }
+    default Optional<OutputFormat> forRejected() {
+        return Optional.empty();
+    }
 }

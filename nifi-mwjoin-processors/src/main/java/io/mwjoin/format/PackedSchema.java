@@ -16,7 +16,7 @@ public interface PackedSchema {
     /** Turns the records of one {@link Content} into bytes. Not thread-safe. */
     @FunctionalInterface
     interface Packer {
-        /** Takes a {@linkplain Chunk#base base}. The message of a failure says why the record cannot be stored, and what the cure is. */
+        /** Takes a {@linkplain Chunk#base base}. The message of a failure says why the record cannot be stored, and what the remedy is. */
         byte[] pack(Object base) throws IOException;
     }
 

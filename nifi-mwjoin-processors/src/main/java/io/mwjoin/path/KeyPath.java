@@ -105,8 +105,9 @@ public record KeyPath(
             boolean relative = brackets == 0 && token.equals(".");
             if ((relative || token.startsWith("/")) && BEFORE_A_PATH.contains(tokens.source(index - 1))) {
                 List<Step> steps = new ArrayList<>();
-                boolean counted = tokens.source(index - 1).equals("(") && tokens.source(index - 2).equals("count");
- index = readSteps(tokens, relative ? index + 1 : index, counted, steps);
+                boolean counted = tokens.source(index - 1).equals("(")
+                        && tokens.source(index - 2).equals("count");
+                index = readSteps(tokens, relative ? index + 1 : index, counted, steps);
                 rest.add("/r" + references.size());
                 references.add(List.copyOf(steps));
                 if (steps.isEmpty() && !relative) {
@@ -127,7 +128,7 @@ public record KeyPath(
     }
 
     /** Returns the index after the last step. An array that is {@code counted} is read whole, and its {@code [*]} is left to the expression. */
- private static int readSteps(PathTokens tokens, int start, boolean counted, List<Step> steps) {
+    private static int readSteps(PathTokens tokens, int start, boolean counted, List<Step> steps) {
         int index = start;
         for (String name = tokens.childAt(index); name != null; name = tokens.childAt(index)) {
             boolean each = !counted && tokens.matches(index + 2, "[", "*", "]");

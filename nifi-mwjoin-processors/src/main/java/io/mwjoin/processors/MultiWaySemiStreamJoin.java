@@ -98,7 +98,7 @@ import org.jspecify.annotations.Nullable;
     @WritesAttribute(
             attribute = TableJoinRoutes.WAIT_MIME_TYPE,
             description = "On wait, with Content Format Records: the mime.type that the input had."),
-    @WritesAttribute(attribute = Routing.ERROR, description = "On failure: the cause and the cure.")
+    @WritesAttribute(attribute = Routing.ERROR, description = "On failure: the cause and the remedy.")
 })
 @Stateful(
         scopes = Scope.LOCAL,

@@ -12,8 +12,8 @@ import io.mwjoin.windowjoin.config.WindowJoinProperties;
 import io.mwjoin.windowjoin.config.WindowJoinRoutes;
 import io.mwjoin.windowjoin.config.WindowJoinValidation;
 import io.mwjoin.windowjoin.flow.WindowJoinRuntime;
-import io.mwjoin.windowjoin.flow.WindowJoinRuntime.Loop;
 import io.mwjoin.windowjoin.flow.WindowJoinVerifier;
+import io.mwjoin.windowjoin.trigger.Loop;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
@@ -83,7 +83,7 @@ import org.jspecify.annotations.Nullable;
     @WritesAttribute(
             attribute = WindowJoinRoutes.LATE_BY,
             description = "On late: the greatest lateness among the records, in milliseconds."),
-    @WritesAttribute(attribute = Routing.ERROR, description = "On failure: the cause and the cure."),
+    @WritesAttribute(attribute = Routing.ERROR, description = "On failure: the cause and the remedy."),
     @WritesAttribute(
             attribute = WindowJoinRoutes.OFFSET,
             description = "On an input that stays queued: how many of its records have been joined."),

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a {@code window} FlowFile of format 1, and packs its records. It is a JSON array of a header and then one
- * array for each record, {@code [sequence, side, time, position, marks, schema, fields]}. The header's schemas are the
+ * array for each record, {@code [sequence, side, time, position, flags, schema, fields]}. The header's schemas are the
  * texts of {@link StoredSchemas}.
  */
 final class JsonStatePart implements StoredStatePart.Reader {
@@ -54,14 +54,14 @@ final class JsonStatePart implements StoredStatePart.Reader {
         int side = (int) number();
         long time = number();
         long position = number();
-        int marks = (int) number();
+        int flags = (int) number();
         int schema = (int) number();
         expect(JsonToken.START_OBJECT);
         in.nextToken();
         Record record = StoredValues.readRecord(in, schemas.get(schema).getFirst());
         expect(JsonToken.END_ARRAY);
         RecordPacker packer = packers.computeIfAbsent(schema, first -> new RecordPacker(schemas.get(first)));
-        return new StoredStatePart.Entry(sequence, side, time, position, marks, schema, packer.pack(record));
+        return new StoredStatePart.Entry(sequence, side, time, position, flags, schema, packer.pack(record));
     }
 
     private long number() throws IOException {

@@ -48,7 +48,7 @@ public final class RecordPacker {
         }
     }
 
-    /** The message of a failure says why the record cannot be stored, and what the cure is. */
+    /** The message of a failure says why the record cannot be stored, and what the remedy is. */
     public byte[] pack(Record record) throws IOException {
         try {
             writeFields(record, 0, 0);
@@ -199,7 +199,7 @@ public final class RecordPacker {
 
         private Storable() {}
 
-        /** Throws an exception that names the cause and the cure, if the value cannot be stored. */
+        /** Throws an exception that names the cause and the remedy, if the value cannot be stored. */
         static void check(@Nullable Object value, int depth) throws IOException {
             if (value == null || value instanceof String || value instanceof Long || value instanceof Integer) {
                 return;

@@ -1,5 +1,6 @@
 package io.mwjoin.stored;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -17,16 +18,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The content of a {@code window} FlowFile: a header in JSON, the number of records, and then each record's sequence,
- * side, time, position, marks, schema and bytes. Numbers and lengths are written as in Avro. A side is 0 or 1, and a
- * schema the place of its kind in the header. From format 4, blocks of marks follow: each with the number of a spilled part and its own, and then -1. {@link JsonStatePart} reads format 1.
+ * side, time, position, flags, schema and bytes. Numbers and lengths are written as in Avro. A side is 0 or 1, and a
+ * schema the place of its kind in the header. From format 4, blocks of flags follow: each with the number of a spilled part and its own, and then -1. {@link JsonStatePart} reads format 1.
  */
 public final class StoredStatePart {
     /**
      * The state of the join when the FlowFile was written. Lists by side have left, then right.
      *
-     * @param horizons by side: records at a lesser position have expired
+     * @param expiryCutoffs by side: records at a lesser position have expired
      * @param latestSchemas by side, or -1
-     * @param marks by sequence, the newer marks of records in older FlowFiles
+     * @param flags by sequence, the newer flags of records in older FlowFiles
      * @param unconfirmedTimes by side, the latest times if they are jumps ahead. Null in format 1
      * @param forgottenTimes by side, the first and last time of each run of records that were forgotten. Null in format 1
      * @param disorder the lateness that the join has learnt. Null before format 4
@@ -37,10 +38,10 @@ public final class StoredStatePart {
     public record Header(
             long watermark,
             List<Long> newestTimes,
-            List<Long> horizons,
+            @JsonProperty("horizons") List<Long> expiryCutoffs,
             List<Integer> latestSchemas,
             List<SchemaDefinition> schemas,
-            Map<Long, Integer> marks,
+            @JsonProperty("marks") Map<Long, Integer> flags,
             @Nullable List<List<Long>> unconfirmedTimes,
             @Nullable List<List<Long>> forgottenTimes,
             @Nullable Long disorder,
@@ -59,14 +60,14 @@ public final class StoredStatePart {
     /** The place of a schema in the header, and the values of Group Attributes. */
     public record Kind(int schema, Map<String, String> group) {}
 
-    /** The marks of consecutive records of a spilled part. */
+    /** The flags of consecutive records of a spilled part. */
     @SuppressWarnings("ArrayRecordComponent") // They are never compared.
-    public record MarkBlock(long part, int block, byte[] marks) {}
+    public record FlagBlock(long part, int block, byte[] flags) {}
 
     @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
-    public record Entry(long sequence, int side, long time, long position, int marks, int schema, byte[] bytes) {
-        public Entry with(long otherSequence, int otherMarks) {
-            return new Entry(otherSequence, side, time, position, otherMarks, schema, bytes);
+    public record Entry(long sequence, int side, long time, long position, int flags, int schema, byte[] bytes) {
+        public Entry with(long otherSequence, int otherFlags) {
+            return new Entry(otherSequence, side, time, position, otherFlags, schema, bytes);
         }
     }
 
@@ -79,13 +80,13 @@ public final class StoredStatePart {
         Entry next() throws IOException;
 
         /** Call it once, after the last record. */
-        default void forEachBlock(Consumer<MarkBlock> action) throws IOException {}
+        default void forEachBlock(Consumer<FlagBlock> action) throws IOException {}
     }
 
     private StoredStatePart() {}
 
     public static void write(
-            OutputStream stream, Header header, int count, IntFunction<Entry> entries, Stream<MarkBlock> blocks)
+            OutputStream stream, Header header, int count, IntFunction<Entry> entries, Stream<FlagBlock> blocks)
             throws IOException {
         BinaryEncoder out = EncoderFactory.get().binaryEncoder(stream, null);
         out.writeBytes(StoredValues.JSON.writeValueAsBytes(header));
@@ -96,15 +97,15 @@ public final class StoredStatePart {
             out.writeInt(entry.side);
             out.writeLong(entry.time);
             out.writeLong(entry.position);
-            out.writeInt(entry.marks);
+            out.writeInt(entry.flags);
             out.writeInt(entry.schema);
             out.writeBytes(entry.bytes);
         }
-        for (Iterator<MarkBlock> each = blocks.iterator(); each.hasNext(); ) {
-            MarkBlock block = each.next();
+        for (Iterator<FlagBlock> each = blocks.iterator(); each.hasNext(); ) {
+            FlagBlock block = each.next();
             out.writeLong(block.part);
             out.writeInt(block.block);
-            out.writeBytes(block.marks);
+            out.writeBytes(block.flags);
         }
         out.writeLong(-1);
         out.flush();
@@ -144,9 +145,9 @@ public final class StoredStatePart {
         }
 
         @Override
-        public void forEachBlock(Consumer<MarkBlock> action) throws IOException {
+        public void forEachBlock(Consumer<FlagBlock> action) throws IOException {
             for (long part = header.spilledStarts == null ? -1 : in.readLong(); part >= 0; part = in.readLong()) {
-                action.accept(new MarkBlock(part, in.readInt(), readBytes()));
+                action.accept(new FlagBlock(part, in.readInt(), readBytes()));
             }
         }
 

@@ -6,8 +6,6 @@
  * <p>A {@code wait} FlowFile is a JSON array of objects. A value is plain JSON where its field's type says which Java
  * class it had. Any other is {@code {"mwjoin.type": TYPE, "value": VALUE}}, and a record of an unexpected schema also has
  * a {@code schema} member. A {@code window} FlowFile holds packed records, as {@code PackedTags} describes.
- *
- * <p>This package may import only {@code value}.
  */
 @NullMarked
 package io.mwjoin.stored;

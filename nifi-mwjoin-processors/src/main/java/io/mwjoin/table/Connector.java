@@ -3,7 +3,7 @@ package io.mwjoin.table;
 import io.mwjoin.table.lookup.Source;
 import io.mwjoin.table.lookup.TableException;
 
-/** The way to one table: it describes the table, and opens it as a {@link Source}. Thread-safe. */
+/** Describes one table, and opens it as a {@link Source}. Thread-safe. */
 public interface Connector extends AutoCloseable {
     /** The steps that the Verify button shows. */
     interface Checks {

@@ -66,10 +66,10 @@ public final class JoinEngine implements AutoCloseable {
         TableStage stage = new TableStage(join, table, cache, queue, fetchers);
         open.add(stage);
         if (closed) {
- // A description that ends during the stop would leave its fetchers running for good.
- stage.stop();
- }
- fetchers.forEach(Thread::start);
+            // A description that ends during the stop would leave its fetchers running for good.
+            stage.stop();
+        }
+        fetchers.forEach(Thread::start);
         return stage;
     }
 

@@ -23,7 +23,7 @@ public final class TableRegistry implements AutoCloseable {
     /** For each pool: how many connections the tables may hold that hang, or are tried again. A single table may hold more. NiFi's pool has eight connections by default. */
     private static final int MAX_HELD_CONNECTIONS = 2;
 
-    private static final Duration MIN_PATIENCE = Duration.ofMillis(500);
+    private static final Duration MIN_SLOW_CALL_THRESHOLD = Duration.ofMillis(500);
 
     private static final class Entry {
         final Table table;
@@ -77,14 +77,14 @@ public final class TableRegistry implements AutoCloseable {
     }
 
     /** How long other tenants wait for this table. Where many hang at once, they would otherwise wait for each in turn. */
-    public Duration patienceWith(Table table) {
-        Duration own = table.health().patience();
+    public Duration slowCallThresholdOf(Table table) {
+        Duration own = table.health().slowCallThreshold();
         long down = tables().stream()
                 .filter(other -> other.health().state() == TableHealth.State.DOWN)
                 .count();
-        return own.compareTo(TableHealth.FIRST_PATIENCE) > 0
+        return own.compareTo(TableHealth.FIRST_SLOW_CALL_THRESHOLD) > 0
                 ? own
-                : Collections.max(List.of(MIN_PATIENCE, own.dividedBy(down + 1)));
+                : Collections.max(List.of(MIN_SLOW_CALL_THRESHOLD, own.dividedBy(down + 1)));
     }
 
     /** Cancels the calls that hang beyond the limit, and starts the retries that are due. Never waits. */
@@ -107,7 +107,7 @@ public final class TableRegistry implements AutoCloseable {
         for (Table table : ofOnePool) {
             TableHealth health = table.health();
             if (table.definition.amongTenants() && (health.hangs() || (health.hasFault() && health.isBusy()))) {
-                // One that has had its time makes way for those that wait, so that a table which is well again is soon
+                // A retry that hangs is cancelled for those that wait, so that a table which has recovered is soon
                 // found.
                 boolean makesWay = (held > 0 && held + health.calls() > MAX_HELD_CONNECTIONS)
                         || (health.hasFault() && health.hangs() && !due.isEmpty());

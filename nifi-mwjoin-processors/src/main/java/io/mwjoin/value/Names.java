@@ -22,7 +22,7 @@ public final class Names {
     private static final int CHARACTERS_PER_SLIP = 3;
     private static final int MIN_LENGTH_FOR_A_SLIP = 5;
     private static final int MAX_QUOTED_LENGTH = 100;
- private static final int MAX_MESSAGE_LENGTH = 3_000;
+    private static final int MAX_MESSAGE_LENGTH = 3_000;
 
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
 

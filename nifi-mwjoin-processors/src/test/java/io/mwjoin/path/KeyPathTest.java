@@ -29,7 +29,7 @@ class KeyPathTest {
         int values = 0;
         for (int count = 0; count < PATHS_PER_SEED; count++) {
             // Except in count, the join reads [*] as "each element in turn".
- String pattern = random.path().replaceAll("(count\\s*\\(\\s*¤?\\s*/[^§,()]*)§", "$1*");
+            String pattern = random.path().replaceAll("(count\\s*\\(\\s*¤?\\s*/[^§,()]*)§", "$1*");
             Record sale = random.sale();
             for (int line = 0; line < RandomPaths.LINES; line++) {
                 String text = pattern.replace(RandomPaths.EACH, "*").replace(RandomPaths.DOT, ".");

@@ -1,16 +1,15 @@
 package io.mwjoin.format.direct;
 
-import io.mwjoin.value.Names;
-import java.util.Optional;
-
 import io.mwjoin.format.FieldSelection;
 import io.mwjoin.format.OutputShape;
 import io.mwjoin.record.FieldMap;
 import io.mwjoin.record.Schemas;
+import io.mwjoin.value.Names;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.nifi.serialization.record.RecordSchema;
@@ -109,7 +108,7 @@ public final class BoundSelection {
         Recent known = recent[place];
         if (known == null || known.name() != name) {
             Field field = fields.containsKey(name) ? fields.get(name) : speltOtherwise(name);
- known = new Recent(name, field == null && whole ? DECODED_ONLY : field);
+            known = new Recent(name, field == null && whole ? DECODED_ONLY : field);
             recent[place] = known;
         }
         return known.field();
@@ -119,7 +118,9 @@ public final class BoundSelection {
     private @Nullable Field speltOtherwise(String name) {
         for (String own : selected) {
             if (Names.areAlike(own, name)) {
-                return Optional.ofNullable(fields.get(own)).filter(field -> !field.located()).orElse(null);
+                return Optional.ofNullable(fields.get(own))
+                        .filter(field -> !field.located())
+                        .orElse(null);
             }
         }
         return null;

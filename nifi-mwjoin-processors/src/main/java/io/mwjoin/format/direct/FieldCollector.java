@@ -1,12 +1,11 @@
 package io.mwjoin.format.direct;
 
-import java.util.BitSet;
-
 import io.mwjoin.format.RawRecord;
 import io.mwjoin.record.FieldMap;
 import io.mwjoin.record.Schemas;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +49,7 @@ public final class FieldCollector {
             return true;
         }
         boolean first = !filledSlots.get(field.slot());
-boolean same = !first && !(value instanceof Record) && Objects.equals(values[field.slot()], value);
+        boolean same = !first && !(value instanceof Record) && Objects.equals(values[field.slot()], value);
         filledSlots.set(field.slot());
         values[field.slot()] = value;
         return first || same;

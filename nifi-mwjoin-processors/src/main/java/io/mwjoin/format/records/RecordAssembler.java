@@ -13,7 +13,7 @@ import java.util.function.Function;
 import org.apache.nifi.serialization.record.Record;
 import org.jspecify.annotations.Nullable;
 
-/** Makes NiFi's records of extended ones. Not thread-safe. */
+/** Makes NiFi's records of {@link JoinedRecord}s. Not thread-safe. */
 final class RecordAssembler {
     private final RecordLayout root;
     /** By the number of their layout. */

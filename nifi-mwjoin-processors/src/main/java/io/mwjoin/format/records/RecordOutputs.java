@@ -63,7 +63,9 @@ record RecordOutputs(
             }
 
             @Override
-            public Optional<OutputFormat> forRejected() { return Optional.of(stored(schema, false, conversion)); }
+            public Optional<OutputFormat> forRejected() {
+                return Optional.of(stored(schema, false, conversion));
+            }
         };
     }
 }

@@ -49,7 +49,7 @@ public final class RecordsFormat implements ContentFormat {
             RecordSchema input,
             WriterTraits writer,
             @Nullable RecordSchema declared) {
-        /** OutputShape are made for one input schema, which is slow to hash. */
+        /** A shape is made for one input schema, so the schema, which is slow to hash, can be left out. */
         @Override
         public int hashCode() {
             return Objects.hash(shape, writer, declared);

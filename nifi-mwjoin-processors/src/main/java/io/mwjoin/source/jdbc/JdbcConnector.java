@@ -24,7 +24,7 @@ import org.apache.nifi.dbcp.DBCPService;
 import org.apache.nifi.processor.exception.ProcessException;
 import org.jspecify.annotations.Nullable;
 
-/** The way to a database table. All its calls count towards Concurrent Queries, so that a lock on one table keeps no other waiting. Thread-safe. */
+/** Describes and opens a database table. All its calls count towards Concurrent Queries, so that a lock on one table keeps no other waiting. Thread-safe. */
 public final class JdbcConnector implements Connector {
     /**
      * What all of a processor's tables share.

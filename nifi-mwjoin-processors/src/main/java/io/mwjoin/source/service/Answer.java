@@ -1,10 +1,9 @@
 package io.mwjoin.source.service;
 
-import io.mwjoin.value.HeapSize;
-
 import io.mwjoin.record.JsonText;
 import io.mwjoin.table.TableSchema;
 import io.mwjoin.types.ValueType;
+import io.mwjoin.value.HeapSize;
 import io.mwjoin.value.RowPacker;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
@@ -54,7 +53,8 @@ record Answer(Map<String, @Nullable Object> values) {
     /** An estimate of the heap that its values take. */
     long bytes() {
         return values.values().stream()
-                .mapToLong(value -> HeapSize.of(value instanceof RowPacker.Json json ? json.text() : value instanceof String text ? text : ""))
+                .mapToLong(value -> HeapSize.of(
+                        value instanceof RowPacker.Json json ? json.text() : value instanceof String text ? text : ""))
                 .sum();
     }
 

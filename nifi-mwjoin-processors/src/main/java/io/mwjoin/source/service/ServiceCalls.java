@@ -51,7 +51,7 @@ final class ServiceCalls implements AutoCloseable {
                             .formatted(join),
                     e);
         } catch (CancellationException e) {
-            throw TableException.outgrown();
+            throw TableException.schemaChanged();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw TableException.outage("Join '%s' was stopped.".formatted(join), e);

@@ -24,7 +24,7 @@ import java.util.function.LongSupplier;
 import org.apache.nifi.lookup.LookupService;
 import org.jspecify.annotations.Nullable;
 
-/** The way to a LookupService. Thread-safe. */
+/** Describes and opens a LookupService. Thread-safe. */
 public final class ServiceConnector implements Connector {
 
     /** The name of a REST service's only key, as in NiFi's own examples. Validation has found it in the URL. */
@@ -101,7 +101,7 @@ public final class ServiceConnector implements Connector {
                                     ? "The service has no row for the key 1. A REST service says the same if its URL is wrong."
                                     : "The service answers for the key 1."));
         } catch (TableException e) {
-            if (e.isOutgrown()) {
+            if (e.isSchemaChange()) {
                 checks.passed(
                         step,
                         "For the key 1, the service gives %s."

@@ -37,10 +37,10 @@ final class ServiceTable implements Source {
     private record Outcome(
             Object key, @Nullable Answer answer, @Nullable CallFailure failure) {
         long bytes() {
- return answer == null ? 0 : answer.bytes();
- }
+            return answer == null ? 0 : answer.bytes();
+        }
 
- boolean isUndecided() {
+        boolean isUndecided() {
             return failure != null && failure.kind() == CallFailure.Kind.UNDECIDED;
         }
     }
@@ -74,7 +74,7 @@ final class ServiceTable implements Source {
     @Override
     public Fetched fetch(List<Object> keys, long byteLimit) throws TableException {
         if (closed) {
-            throw TableException.outgrown();
+            throw TableException.schemaChanged();
         }
         Map<Object, LookupResult> results = new HashMap<>();
         int rows = 0;
@@ -90,12 +90,12 @@ final class ServiceTable implements Source {
         List<Outcome> outcomes = new ArrayList<>();
         long start = settings.clock().getAsLong();
         long nanos = 0;
- long bytes = 0;
+        long bytes = 0;
         for (Object key : keys) {
             outcomes.add(call(key));
             nanos = settings.clock().getAsLong() - start;
             bytes += outcomes.getLast().bytes();
- if (nanos > QUERY_NANOS || bytes > byteLimit || outcomes.getLast().isUndecided() || closed) {
+            if (nanos > QUERY_NANOS || bytes > byteLimit || outcomes.getLast().isUndecided() || closed) {
                 break;
             }
         }
@@ -182,7 +182,7 @@ final class ServiceTable implements Source {
                             .formatted(LearntColumns.MAX_COLUMNS, schema.join()));
         }
         if (!now.equals(schema.results())) {
-            throw TableException.outgrown();
+            throw TableException.schemaChanged();
         }
         byte[] row = answer.packed(now);
         return row.length <= settings.bytesPerKey()

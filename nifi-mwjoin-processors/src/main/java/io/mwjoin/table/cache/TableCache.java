@@ -7,14 +7,11 @@ import io.mwjoin.table.lookup.ReadOptions;
 import io.mwjoin.table.lookup.TableStatistics;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
@@ -35,25 +32,14 @@ public final class TableCache {
     /** A record that is tried again would gain nothing from the result that made it wait. */
     private static final long MAX_AGE_ON_RETRY = TimeUnit.MILLISECONDS.toNanos(500);
 
-    /** One in so many rows from the second tier is offered to the cache. The frequent ones soon get in, and the rare ones cost little. */
-    private static final int COPIED_ROWS_PER_OFFER = 8;
-
-    /** Rows from the second tier are made afresh, before their chunk has reserved any memory. Beyond this, a probe takes no more. */
-    private static final long MAX_COPIED_BYTES = 4 << 20;
-
-    /** A larger result from the second tier is shared by the probe's records of that key. */
-    private static final int MAX_UNSHARED_BYTES = 1 << 10;
-
     /** What the probe of a column found.  */
     public static final class Probe {
         private final Set<Object> dueForRefresh = new LinkedHashSet<>();
         private int hits;
         private int misses;
         private int avoidableMisses;
-        private int copyHits;
         private long hitBytes;
-        private final Map<Object, LookupResult> largeCopied = new HashMap<>();
-        private long copiedBytes;
+        private final CopyReads copyReads = new CopyReads();
 
         public int misses() {
             return misses;
@@ -140,7 +126,7 @@ public final class TableCache {
         hits.add(probe.hits);
         misses.add(probe.misses);
         avoidableMisses.add(probe.avoidableMisses);
-        copyHits.add(probe.copyHits);
+        copyHits.add(probe.copyReads.hits());
     }
 
     /** Rows that are younger than this pass every test below, which spares nearly all hits those tests. */
@@ -185,30 +171,24 @@ public final class TableCache {
         return cached;
     }
 
-    /** The copy never takes a key back to an older state than the cache has had. */
     private @Nullable LookupResult fromCopy(
             Object key, @Nullable LookupResult cached, long now, ReadOptions options, Probe probe) {
         SecondTier tier = copy;
-        LookupResult known = probe.largeCopied.isEmpty() ? null : probe.largeCopied.get(key);
-        if (tier == null || known != null || probe.copiedBytes > MAX_COPIED_BYTES) {
-            return known;
+        if (tier == null) {
+            return null;
         }
-        long maxAge = (options.retried() ? Math.min(rowNanos, MAX_AGE_ON_RETRY) : rowNanos) - 1;
-        LookupResult result =
-                tier.get(key, now - (cached == null ? maxAge : Math.min(maxAge, now - cached.readAt())), false);
-        if (result != null) {
-            probe.copyHits++;
-            probe.copiedBytes += result.bytes();
-            if (result.bytes() > MAX_UNSHARED_BYTES) {
-                probe.largeCopied.put(key, result);
-            }
-            if (result.kind() == LookupResult.Kind.INDEX
-                    || cached != null
-                    || ThreadLocalRandom.current().nextInt(COPIED_ROWS_PER_OFFER) == 0) {
-                offerCopied(tier, key, result);
-            }
-        }
-        return result;
+        long lifetime = options.retried() ? Math.min(rowNanos, MAX_AGE_ON_RETRY) : rowNanos;
+        return probe.copyReads.get(
+                tier,
+                key,
+                oldestAllowed(cached, now, lifetime),
+                cached != null,
+                result -> offerCopied(tier, key, result));
+    }
+
+    /** The copy never takes a key back to an older state than the cache has had. */
+    private static long oldestAllowed(@Nullable LookupResult cached, long now, long lifetime) {
+        return now - (cached == null ? lifetime - 1 : Math.min(lifetime - 1, now - cached.readAt()));
     }
 
     private synchronized void offerCopied(SecondTier tier, Object key, LookupResult result) {
@@ -244,8 +224,8 @@ public final class TableCache {
         LookupResult stale = cached != null && mayServeStale(cached, index, now) ? cached : null;
         SecondTier tier = copy;
         if (stale == null && tier != null) {
-            long maxAge = freshness.maxStaleness().toNanos() - 1;
-            stale = tier.get(key, now - (cached == null ? maxAge : Math.min(maxAge, now - cached.readAt())), true);
+            stale = tier.get(
+                    key, oldestAllowed(cached, now, freshness.maxStaleness().toNanos()), true);
         }
         if (stale == null || stale.rowCount() == 0) {
             return LookupResult.UNAVAILABLE;

@@ -30,7 +30,7 @@ public final class TableCopies {
     final long segmentEntries;
 
     /** One table is read at a time, so that copies take one connection and one share of the memory. */
-    final Semaphore turn = new Semaphore(1);
+    final Semaphore permit = new Semaphore(1);
 
     private final Map<String, Integer> open = new ConcurrentHashMap<>();
     private long sweptAt;

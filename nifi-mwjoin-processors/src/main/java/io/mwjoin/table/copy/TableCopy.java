@@ -154,14 +154,14 @@ public final class TableCopy implements SecondTier, AutoCloseable {
             drop(current);
         }
         String position = polls == null ? "" : polls.position();
-        if (position != null && !closed && now() - pausedUntil >= 0 && isDue(serving) && copies.turn.tryAcquire()) {
+        if (position != null && !closed && now() - pausedUntil >= 0 && isDue(serving) && copies.permit.tryAcquire()) {
             changedWhileReading = new ChangedHashes();
             background.execute(() -> {
                 try {
                     readOrWarn(position);
                 } finally {
                     changedWhileReading = null;
-                    copies.turn.release();
+                    copies.permit.release();
                 }
             });
         }
@@ -307,7 +307,7 @@ public final class TableCopy implements SecondTier, AutoCloseable {
         return current != null && current.readAt == result.readAt() && !current.changed.contains(KeyBytes.hash(key));
     }
 
-    /** The reading is told first, because its snapshot serves before it ends. */
+    /** A reading in progress gets the changes first, because its snapshot starts to serve before the reading has ended. */
     @Override
     public void invalidate(ChangedKeys changes) {
         Optional.ofNullable(changedWhileReading).ifPresent(changed -> changed.add(changes));

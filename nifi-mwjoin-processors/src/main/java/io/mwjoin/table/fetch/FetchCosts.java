@@ -14,7 +14,7 @@ final class FetchCosts {
 
     /** A page is slow if it takes this many times as long as a full list. */
     private static final int SLOW_PAGE = 4;
-    /** Lists repay a slow or failed page this many times over, so such pages take a twentieth of the time at most. */
+    /** After a slow or failed page, only lists are used for this many times its duration. So such pages take a twentieth of the time at most. */
     private static final int PAGE_PENALTY = 20;
 
     private final RecentMean keyNanos = new RecentMean();

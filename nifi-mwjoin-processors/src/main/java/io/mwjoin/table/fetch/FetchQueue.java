@@ -65,9 +65,7 @@ public final class FetchQueue {
     private @Nullable Object trialKey;
 
     private long restsUntil;
-    private TableStatistics.Queries queries = TableStatistics.Queries.NONE;
-    private long absentAnswers;
-    private long inserts;
+    private final QueryCounts counts = new QueryCounts();
 
     /** Why the queue is closed, or null while it is open. */
     private volatile @Nullable TableException closedBy;
@@ -210,7 +208,7 @@ public final class FetchQueue {
         if (wholeTable != null && freshness.rowExpiration() == null) {
             restsUntil = cache.now() + REST_PER_READING * nanos;
         }
-        queries = queries.plus(new TableStatistics.Queries(1, 0, 0, fetched.rowsRead(), 0, nanos));
+        counts.listFetched(fetched.rowsRead(), nanos);
     }
 
     synchronized void pageFetched(PageRead plan, Capabilities.Page page, long nanos) {
@@ -221,7 +219,7 @@ public final class FetchQueue {
 
         querySucceeded(nanos);
         planner.costs.pageFetched(rowsRead, span, nanos, planner.fullList());
-        queries = queries.plus(new TableStatistics.Queries(0, 1, 0, rowsRead, 0, nanos));
+        counts.pageFetched(rowsRead, nanos);
     }
 
     private void querySucceeded(long nanos) {
@@ -232,17 +230,16 @@ public final class FetchQueue {
     /** Gives the answered requests' results to their columns, and queues the other requests again. */
     synchronized void settle(List<Request> answered, List<LookupResult> results, List<Request> unanswered) {
         long bytes = 0;
-        long rows = 0;
+
         for (int index = 0; index < answered.size(); index++) {
             LookupResult result = results.get(index);
             long resultBytes = result.pendingBytes(wholeTable != null);
             deliver(answered.get(index), result, resultBytes);
-            absentAnswers += result.isAbsent() ? 1 : 0;
+            counts.delivered(result);
             bytes += resultBytes;
-            rows += result.rowCount();
         }
         planner.measured(results.size(), bytes);
-        queries = queries.plus(new TableStatistics.Queries(0, 0, 0, 0, rows, 0));
+
         putBack(unanswered);
     }
 
@@ -254,7 +251,7 @@ public final class FetchQueue {
             KeyColumn column = waiter.column();
             if (freshness.predates(result, waiter.options()) || cache.needsInsert(result, waiter.options())) {
                 waiting.add(request.key, waiter);
-            } else if (column.owner.mayOverdraw() && column.fetchedBytes() > bytesPerRecordLimit) {
+            } else if (column.owner.mayExceedBudget() && column.fetchedBytes() > bytesPerRecordLimit) {
                 column.answer(waiter.slot(), tooManyRows(), 0, memory);
             } else {
                 // The records of one column share the result.
@@ -300,7 +297,7 @@ public final class FetchQueue {
 
     /** A failed refresh leaves the table ready, because its cached rows are still right. Only Maximum Staleness needs to know of that outage. */
     synchronized void fail(List<Request> requests, TableException cause) {
-        queries = queries.plus(new TableStatistics.Queries(0, 0, 1, 0, 0, 0));
+        counts.failed(0);
         noRefreshBefore = cache.now() + SECOND;
         // The queued keys end too, because each further query would take as long to fail.
         List<Request> ended =
@@ -357,7 +354,7 @@ public final class FetchQueue {
 
     synchronized void pageFailed(long nanos) {
         planner.costs.pageFailed(nanos);
-        queries = queries.plus(new TableStatistics.Queries(0, 0, 1, 0, 0, nanos));
+        counts.failed(nanos);
     }
     /** Takes the queued requests with keys in {@code [from, to]}, except those that have to {@code stay}. */
     synchronized List<Request> takeBetween(long from, long to, Predicate<Request> stay) {
@@ -368,8 +365,7 @@ public final class FetchQueue {
     }
 
     synchronized void inserted(int rows, long nanos) {
-        inserts += rows;
-        queries = queries.plus(new TableStatistics.Queries(0, 0, 0, 0, 0, nanos));
+        counts.inserted(rows, nanos);
     }
 
     synchronized int[] waiterCounts(List<Request> requests) {
@@ -396,13 +392,6 @@ public final class FetchQueue {
     }
 
     public synchronized TableStatistics statistics() {
-        return new TableStatistics(
-                name,
-                cache.statistics(),
-                cache.copyStatistics(),
-                waiting.statistics(),
-                queries,
-                absentAnswers,
-                inserts);
+        return counts.statistics(name, cache, waiting.statistics());
     }
 }

@@ -26,11 +26,15 @@ public final class KeyColumn {
      * What the column is told by the chunk that it belongs to.
      *
      * @param onAnswer runs on any thread, when the column has been answered or needs a restart
-     * @param mayOverdraw whether it gets its rows even if the memory is used up. Each task's oldest record may, so that it gets through
+     * @param mayExceedBudget whether it gets its rows even if the memory is used up. Each task's oldest record may, so that it gets through
      * @param stopsAtBadRow whether the first bad row stops the column. It fails the FlowFile, and finding each further one would cost more queries
      */
     public record Owner(
-            TaskSignal signal, ReadOptions options, Runnable onAnswer, boolean mayOverdraw, boolean stopsAtBadRow) {}
+            TaskSignal signal,
+            ReadOptions options,
+            Runnable onAnswer,
+            boolean mayExceedBudget,
+            boolean stopsAtBadRow) {}
 
     final Owner owner;
     private final int maxKeys;
@@ -185,7 +189,7 @@ public final class KeyColumn {
             return;
         }
         long excess = fetchedBytes + bytes - reservedBytes - overdrawnBytes;
-        if (excess > 0 && owner.mayOverdraw()) {
+        if (excess > 0 && owner.mayExceedBudget()) {
             memory.add(excess);
         } else if (excess > 0 && !memory.tryAdd(excess)) {
             stopped = true;

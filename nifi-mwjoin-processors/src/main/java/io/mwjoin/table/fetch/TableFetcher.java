@@ -56,7 +56,7 @@ public final class TableFetcher implements Runnable {
                 case PageRead page -> fetchPage(page, query);
             }
         } catch (TableException e) {
-            if (e.isOutgrown()) {
+            if (e.isSchemaChange()) {
                 queue.close(e);
                 queue.putBack(plan.requests());
             } else {
@@ -149,7 +149,7 @@ public final class TableFetcher implements Runnable {
             return;
         }
         List<Request> answered = new ArrayList<>(results.size());
-        List<LookupResult> stamped = new ArrayList<>(results.size());
+        List<LookupResult> timed = new ArrayList<>(results.size());
         List<Request> unanswered = new ArrayList<>();
 
         for (Request request : requests) {
@@ -158,15 +158,15 @@ public final class TableFetcher implements Runnable {
                 unanswered.add(request);
             } else {
                 answered.add(request);
-                stamped.add(result.withReadAt(query.startedAt));
+                timed.add(result.withReadAt(query.startedAt));
             }
         }
         int[] waiterCounts = queue.waiterCounts(answered);
         // A result enters the cache before its key leaves the queue, so that the key is always in one of the two.
         for (int index = 0; index < answered.size(); index++) {
-            cache.offer(query, answered.get(index).key, stamped.get(index), waiterCounts[index]);
+            cache.offer(query, answered.get(index).key, timed.get(index), waiterCounts[index]);
         }
-        queue.settle(answered, stamped, unanswered);
+        queue.settle(answered, timed, unanswered);
     }
 
     /** A key whose turn to be inserted has not come yet is left unanswered. */

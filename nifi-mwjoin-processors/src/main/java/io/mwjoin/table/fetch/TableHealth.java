@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** Whether one table can be read, and when to try again if it cannot. Its descriptions, queries and polls all report here. Thread-safe. */
 public final class TableHealth {
     /** Long enough for most queries, and short enough for the tenants that wait behind one. */
-    public static final Duration FIRST_PATIENCE = Duration.ofSeconds(2);
+    public static final Duration FIRST_SLOW_CALL_THRESHOLD = Duration.ofSeconds(2);
 
-    private static final Duration MAX_PATIENCE = Duration.ofDays(1);
+    private static final Duration MAX_SLOW_CALL_THRESHOLD = Duration.ofDays(1);
 
     /** Longer than the longest pause between two tries. */
     private static final Duration FAULT_MEMORY = Duration.ofSeconds(20);
@@ -33,12 +33,12 @@ public final class TableHealth {
     private final Consumer<TableException> faults;
     private final Backoff backoff = new Backoff();
     private volatile State state = State.DESCRIBING;
-    private volatile Duration patience = FIRST_PATIENCE;
+    private volatile Duration slowCallThreshold = FIRST_SLOW_CALL_THRESHOLD;
     private @Nullable State lastFault;
     private long lastFaultAt;
     private boolean cancelled;
     private int calls;
-    private long heardAt;
+    private long lastResponseAt;
 
     /** {@code faults} is told of each fault that keeps FlowFiles queued. */
     public TableHealth(LongSupplier clock, Consumer<TableException> faults) {
@@ -82,7 +82,7 @@ public final class TableHealth {
     public synchronized void markTooSlow(boolean isCancelled) {
         note(State.DOWN);
         cancelled |= isCancelled;
-        patience = Collections.min(List.of(MAX_PATIENCE, patience.multipliedBy(2)));
+        slowCallThreshold = Collections.min(List.of(MAX_SLOW_CALL_THRESHOLD, slowCallThreshold.multipliedBy(2)));
     }
 
     /** Notes a failure that no record waits for, such as a poll's. It only spaces out the next tries. */
@@ -100,7 +100,8 @@ public final class TableHealth {
     synchronized void querySucceeded(long nanos) {
         backoff.succeeded();
         state = state == State.DOWN ? State.READY : state;
-        patience = Duration.ofNanos(Math.clamp(4 * nanos, FIRST_PATIENCE.toNanos(), patience.toNanos()));
+        slowCallThreshold = Duration.ofNanos(
+                Math.clamp(4 * nanos, FIRST_SLOW_CALL_THRESHOLD.toNanos(), slowCallThreshold.toNanos()));
     }
 
     /** Notes that FlowFiles have been joined to it. */
@@ -122,21 +123,21 @@ public final class TableHealth {
     }
 
     /** How long other tenants wait for it. */
-    public Duration patience() {
-        return patience;
+    public Duration slowCallThreshold() {
+        return slowCallThreshold;
     }
 
     /** Every call of the source lies between this and {@link #callEnded}. */
     public synchronized void callBegan() {
         if (calls++ == 0) {
-            heardAt = clock.getAsLong();
+            lastResponseAt = clock.getAsLong();
             cancelled = false;
         }
     }
 
     public synchronized void callEnded() {
         calls--;
-        heardAt = clock.getAsLong();
+        lastResponseAt = clock.getAsLong();
     }
 
     /** Whether a call is running that has not been cancelled. */
@@ -150,6 +151,6 @@ public final class TableHealth {
 
     /** Whether a call has been running for longer than its patience. */
     public synchronized boolean hangs() {
-        return isBusy() && clock.getAsLong() - heardAt > patience.toNanos();
+        return isBusy() && clock.getAsLong() - lastResponseAt > slowCallThreshold.toNanos();
     }
 }

@@ -21,7 +21,7 @@ public interface Source extends AutoCloseable {
     @Override
     void close();
 
-    /** What it can do besides. */
+    /** Its optional operations, such as pages, polls and inserts. */
     default Capabilities capabilities() {
         return Capabilities.NONE;
     }

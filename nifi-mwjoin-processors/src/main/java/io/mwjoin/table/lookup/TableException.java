@@ -8,7 +8,7 @@ public final class TableException extends Exception {
         OUTAGE,
         CONFIGURATION,
         UNKNOWN_TENANT,
-        OUTGROWN
+        SCHEMA_CHANGED
     }
 
     private final Kind kind;
@@ -38,12 +38,12 @@ public final class TableException extends Exception {
     }
 
     /** An answer does not fit the columns that were known. That is no fault: the table is described again, and the work is repeated. */
-    public static TableException outgrown() {
-        return new TableException("The columns have changed.", null, Kind.OUTGROWN);
+    public static TableException schemaChanged() {
+        return new TableException("The columns have changed.", null, Kind.SCHEMA_CHANGED);
     }
 
-    public boolean isOutgrown() {
-        return kind == Kind.OUTGROWN;
+    public boolean isSchemaChange() {
+        return kind == Kind.SCHEMA_CHANGED;
     }
 
     public boolean isOutage() {

@@ -45,7 +45,8 @@ public record RangeType(Form form, Axis axis, ZoneId zone) {
         return switch (form) {
             case PERIOD -> withOpenEnds(first, second);
             case SINCE -> withOpenEnds(first, null);
-            case CLOSED_PERIOD -> withOpenEnds(first, second instanceof LocalDate day ? day.atTime(LocalTime.MAX) : second);
+            case CLOSED_PERIOD ->
+                withOpenEnds(first, second instanceof LocalDate day ? day.atTime(LocalTime.MAX) : second);
 
             case BETWEEN -> first == null || second == null ? null : withOpenEnds(first, second);
             case NETWORK -> first instanceof String text ? network(text.strip()) : null;
@@ -54,7 +55,7 @@ public record RangeType(Form form, Axis axis, ZoneId zone) {
     }
 
     /** A null bound is open. */
- public @Nullable Range withOpenEnds(@Nullable Object first, @Nullable Object last) {
+    public @Nullable Range withOpenEnds(@Nullable Object first, @Nullable Object last) {
         Position start = first == null ? Position.BEFORE_ALL : axis.ofBound(first, zone);
         Position end = last == null ? Position.AFTER_ALL : axis.ofBound(last, zone);
         return start == null || end == null ? null : new Range(start, end);

@@ -1,16 +1,16 @@
 package io.mwjoin.tablejoin.config;
 
-import io.mwjoin.tablejoin.plan.BadJoinException;
-import org.apache.nifi.components.ValidationContext;
-import io.mwjoin.tablejoin.plan.JoinDefinition;
+import io.mwjoin.tablejoin.definition.BadJoinException;
+import io.mwjoin.tablejoin.definition.JoinDefinition;
 import java.util.HashMap;
-import org.apache.nifi.controller.ControllerService;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.nifi.components.PropertyDescriptor;
-import java.util.List;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.lookup.LookupService;
-import java.util.Optional;
-import java.util.Map;
 
 /** Refuses a lookup service whose settings would give wrong rows. Services are behind proxies, so they are told apart by their properties. */
 final class ServiceValidation {
@@ -28,7 +28,9 @@ final class ServiceValidation {
         ValidationContext its = context.getControllerServiceValidationContext(service);
         Map<String, String> settings = new HashMap<>();
         service.getPropertyDescriptors()
-                .forEach(property -> settings.put(property.getDisplayName(), String.valueOf(its.getProperty(property).getValue())));
+                .forEach(property -> settings.put(
+                        property.getDisplayName(),
+                        String.valueOf(its.getProperty(property).getValue())));
         boolean isRest = settings.containsKey(REST_STRATEGY);
         String url = settings.getOrDefault("URL", "");
         boolean namesKey = isRest
@@ -56,8 +58,12 @@ final class ServiceValidation {
 
     /** Any function counts, so a user whose key is a whole URL can say so. */
     private static void requireEncodedKeys(JoinDefinition join, String url) {
-        for (String key : join.request().keyColumns().isEmpty() ? List.of("key") : join.request().keyColumns()) {
-            if (Pattern.compile("\\$\\{[\\s'\"]*" + Pattern.quote(key) + "[\\s'\"]*}").matcher(url).find()) {
+        for (String key : join.request().keyColumns().isEmpty()
+                ? List.of("key")
+                : join.request().keyColumns()) {
+            if (Pattern.compile("\\$\\{[\\s'\"]*" + Pattern.quote(key) + "[\\s'\"]*}")
+                    .matcher(url)
+                    .find()) {
                 throw new BadJoinException(
                         join.name(),
                         "its service puts the key into the URL as it is, so a key such as A#2 would get the row of A. In the service's URL, write ${%s:urlEncode():replace('+', '%%20')}. For a key that is encoded already, write ${%1$s:toString()}."
@@ -67,7 +73,8 @@ final class ServiceValidation {
     }
 
     /** DistributedMapCacheLookupService turns an IOException into a miss. Redis's clients throw another kind, which it lets through. */
-    private static void requireCacheThatReportsOutages(JoinDefinition join, ControllerService service, ValidationContext its) {
+    private static void requireCacheThatReportsOutages(
+            JoinDefinition join, ControllerService service, ValidationContext its) {
         ControllerService client = propertyFor("DistributedMapCacheClient", service)
                 .map(property -> its.getProperty(property).asControllerService())
                 .orElse(null);
@@ -81,7 +88,9 @@ final class ServiceValidation {
     private static Optional<PropertyDescriptor> propertyFor(String api, ControllerService service) {
         return service.getPropertyDescriptors().stream()
                 .filter(property -> property.getControllerServiceDefinition() != null
-                        && property.getControllerServiceDefinition().getSimpleName().equals(api))
+                        && property.getControllerServiceDefinition()
+                                .getSimpleName()
+                                .equals(api))
                 .findFirst();
     }
 }

@@ -9,10 +9,10 @@ import io.mwjoin.table.lookup.EngineSettings;
 import io.mwjoin.table.lookup.FetchMethod;
 import io.mwjoin.table.lookup.Freshness;
 import io.mwjoin.table.lookup.Strategy;
-import io.mwjoin.tablejoin.plan.BadJoinException;
-import io.mwjoin.tablejoin.plan.JoinDefinition;
-import io.mwjoin.tablejoin.plan.JoinGraph;
-import io.mwjoin.tablejoin.plan.ValueSource;
+import io.mwjoin.tablejoin.definition.BadJoinException;
+import io.mwjoin.tablejoin.definition.JoinDefinition;
+import io.mwjoin.tablejoin.definition.JoinGraph;
+import io.mwjoin.tablejoin.definition.ValueSource;
 import io.mwjoin.value.Names;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -44,7 +44,6 @@ public record TableJoinConfiguration(
         boolean nativeTimes,
         @Nullable String reasonField,
         boolean rejectsRowFaults,
-        
 
         Duration lateRowWait,
         Duration queryTimeout) {

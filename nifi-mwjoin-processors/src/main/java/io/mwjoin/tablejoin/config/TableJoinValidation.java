@@ -5,18 +5,16 @@ import io.mwjoin.nifi.CommonProperties;
 import io.mwjoin.nifi.Validators;
 import io.mwjoin.source.TableRequest;
 import io.mwjoin.table.lookup.Freshness;
-import io.mwjoin.tablejoin.plan.BadJoinException;
-import io.mwjoin.tablejoin.plan.JoinDefinition;
-import io.mwjoin.tablejoin.plan.JoinGraph;
+import io.mwjoin.tablejoin.definition.BadJoinException;
+import io.mwjoin.tablejoin.definition.JoinDefinition;
+import io.mwjoin.tablejoin.definition.JoinGraph;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
-import org.apache.nifi.lookup.LookupService;
 
 /** What the properties of {@code MultiWaySemiStreamJoin} have to meet together. Each has already passed its own validator. */
 public final class TableJoinValidation {
@@ -77,5 +75,4 @@ public final class TableJoinValidation {
                             .formatted(join.name()));
         }
     }
-
 }

@@ -14,13 +14,13 @@ import io.mwjoin.table.Table;
 import io.mwjoin.table.fetch.KeyColumn;
 import io.mwjoin.table.lookup.ReadOptions;
 import io.mwjoin.tablejoin.config.TableJoinConfiguration;
+import io.mwjoin.tablejoin.definition.ValueSource;
 import io.mwjoin.tablejoin.plan.Enricher;
 import io.mwjoin.tablejoin.plan.FlowFileContext;
 import io.mwjoin.tablejoin.plan.JoinPlan;
 import io.mwjoin.tablejoin.plan.KeyExtractor;
 import io.mwjoin.tablejoin.plan.PlanCache;
 import io.mwjoin.tablejoin.plan.RecordWarnings;
-import io.mwjoin.tablejoin.plan.ValueSource;
 import io.mwjoin.types.Notation;
 import io.mwjoin.types.NumberStyle;
 import java.io.IOException;
@@ -85,7 +85,7 @@ final class FlowFileJob {
 
         @Override
         public void awaitRoomFor(long bytes) {
-            job.needTurn(bytes);
+            job.needPermit(bytes);
         }
     }
 
@@ -100,7 +100,7 @@ final class FlowFileJob {
     private final SessionContext trigger;
     private final TenantTables tenant;
     private final PlanCache plans;
-    private final LargeRecordTurn largeRecords;
+    private final LargeRecordPermit largeRecords;
     private final FlowFile asQueued;
     private final long queuedAt;
     private FlowFile flowFile;
@@ -121,7 +121,7 @@ final class FlowFileJob {
             SessionContext trigger,
             TenantTables tenant,
             PlanCache plans,
-            LargeRecordTurn largeRecords,
+            LargeRecordPermit largeRecords,
             FlowFile flowFile,
             long queuedAt) {
         this.trigger = trigger;
@@ -139,10 +139,10 @@ final class FlowFileJob {
         options = new ReadOptions(queuedAt, lateRowWait.hasWaited(), !lateRowWait.mayWait());
         input = trigger.runtime().needsNoContent()
                 ? trigger.leaveUnread(taken)
-                : trigger.read(taken, lateRowWait, plans.fields(), this::needTurn);
+                : trigger.read(taken, lateRowWait, plans.fields(), this::needPermit);
     }
 
-    private void needTurn(long chunkBytes) {
+    private void needPermit(long chunkBytes) {
         largeRecords.need(this, chunkBytes);
     }
 
@@ -214,7 +214,7 @@ final class FlowFileJob {
     /** All the fields of the first record, for advice on a path that finds nothing. The join decodes only the fields that it reads, so the record is read again. */
     private RecordSchema realFields() {
         try (RecordInput<Content> again =
-                trigger.read(flowFile, lateRowWait, FieldSelection.everything(), this::needTurn)) {
+                trigger.read(flowFile, lateRowWait, FieldSelection.everything(), this::needPermit)) {
             Chunk first = again.next(1, Long.MAX_VALUE);
             return first == null ? again.schema() : first.record(0).getSchema();
         } catch (BadContentException e) {
@@ -282,7 +282,7 @@ final class FlowFileJob {
     }
 
     private void putBack(Table table) {
-        trigger.runtime().tenants().park(asQueued, table);
+        trigger.runtime().parked().park(asQueued, table);
         if (flowFile.getId() != asQueued.getId()) {
             // It was converted, and NiFi puts no new FlowFile in the input queue. The next trigger passes over it.
             throw new TriggerRun.RollBack();

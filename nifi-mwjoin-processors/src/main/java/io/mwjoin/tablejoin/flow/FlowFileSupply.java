@@ -126,7 +126,7 @@ final class FlowFileSupply {
     private void makeWayForSwapped(int visible) {
         ProcessSession session = trigger.session();
         if (session.getQueueSize().getObjectCount() > visible
-                && trigger.runtime().tenants().mayRequeue()) {
+                && trigger.runtime().parked().mayRequeue()) {
             session.transfer(session.get(flowFile -> isParked(flowFile, tenantOf(flowFile))
                     ? FlowFileFilterResult.ACCEPT_AND_CONTINUE
                     : FlowFileFilterResult.REJECT_AND_CONTINUE));
@@ -153,7 +153,7 @@ final class FlowFileSupply {
     }
 
     private boolean isParked(FlowFile flowFile, Tenant its) {
-        return trigger.runtime().tenants().isParked(flowFile, its);
+        return trigger.runtime().parked().contains(flowFile, its);
     }
 
     private Tenant tenantOf(FlowFile flowFile) {

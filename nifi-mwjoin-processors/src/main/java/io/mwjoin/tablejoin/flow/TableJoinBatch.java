@@ -29,7 +29,7 @@ final class TableJoinBatch {
     private final TenantTables tenant;
     private final Watchdog watchdog;
     private final FlowFileSupply supply;
-    private final LargeRecordTurn largeRecords;
+    private final LargeRecordPermit largeRecords;
 
     /** The FlowFiles that are not finished, oldest first. Only the last can still be being read. */
     private final Deque<FlowFileJob> jobs = new ArrayDeque<>();
@@ -39,7 +39,7 @@ final class TableJoinBatch {
         this.tenant = tenant;
         this.supply = supply;
         this.watchdog = watchdog;
-        this.largeRecords = new LargeRecordTurn(trigger.runtime().largeRecords(), trigger.stopSignal(), watchdog);
+        this.largeRecords = new LargeRecordPermit(trigger.runtime().largeRecords(), trigger.stopSignal(), watchdog);
         watchdog.giveWayIf(largeRecords::isAwaited);
     }
 
@@ -104,7 +104,7 @@ final class TableJoinBatch {
         return steps > 0;
     }
 
-    /** A FlowFile with large records is finished first, so that its buffers are let go and other tasks get their turn. */
+    /** A FlowFile with large records is finished first, so that its buffers are let go and other tasks get the permit. */
     private @Nullable FlowFileJob nextJob(PlanCache plans) {
         Map.Entry<FlowFile, Long> next = largeRecords.isHeld() ? null : supply.next();
         if (next == null) {

@@ -1,22 +1,21 @@
 package io.mwjoin.tablejoin.flow;
 
-import io.mwjoin.tablejoin.plan.BadJoinException;
-import io.mwjoin.format.ResultLayout;
-import io.mwjoin.format.settings.FormatSettings;
-import io.mwjoin.format.OutputStyle;
-
 import io.mwjoin.format.Chunk;
 import io.mwjoin.format.Content;
 import io.mwjoin.format.JoinedRecord;
 import io.mwjoin.format.OutputFactory;
 import io.mwjoin.format.OutputFormat;
 import io.mwjoin.format.OutputShape;
+import io.mwjoin.format.OutputStyle;
 import io.mwjoin.format.RecordOutput;
+import io.mwjoin.format.ResultLayout;
 import io.mwjoin.format.SchemaAttributes;
+import io.mwjoin.format.settings.FormatSettings;
 import io.mwjoin.nifi.Routing;
 import io.mwjoin.record.BadContentException;
 import io.mwjoin.table.PendingChunk;
 import io.mwjoin.tablejoin.config.TableJoinRoutes;
+import io.mwjoin.tablejoin.definition.BadJoinException;
 import io.mwjoin.tablejoin.plan.Enricher;
 import io.mwjoin.tablejoin.plan.FlowFileContext;
 import io.mwjoin.tablejoin.plan.JoinPlan;
@@ -113,9 +112,8 @@ final class TableJoinOutputs implements JobOutputs {
 
     private OutputFormat chooseSuccessFormat(@Nullable String field) throws IOException, SchemaNotFoundException {
         return content.joined(style -> {
-            successShape = field == null
-                    ? joinedShape(style)
-                    : joinedShape(style).without(field);
+            successShape =
+                    field == null ? joinedShape(style) : joinedShape(style).without(field);
             return successShape;
         });
     }

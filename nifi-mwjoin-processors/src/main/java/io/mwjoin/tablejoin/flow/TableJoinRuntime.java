@@ -45,7 +45,8 @@ public final class TableJoinRuntime implements AutoCloseable {
     private final JoinEngine engine;
     private final TableRegistry registry;
     private final Tenants tenants;
-    private final LargeRecordTurn.Shared largeRecords;
+    private final ParkedFlowFiles parked;
+    private final LargeRecordPermit.Shared largeRecords;
     private final TaskMetrics metrics;
     private final QueueTimes queueTimes;
     private final CounterReporter counters = new CounterReporter();
@@ -84,7 +85,8 @@ public final class TableJoinRuntime implements AutoCloseable {
                 environment.threads());
         this.registry = new TableRegistry(engine, scheduler, time::nanoTime);
         this.tenants = new Tenants(configuration, registry, environment);
-        this.largeRecords = new LargeRecordTurn.Shared(settings, tasks);
+        this.parked = new ParkedFlowFiles(tenant -> configuration.hasTenants() && tenants.isBlocked(tenant), time);
+        this.largeRecords = new LargeRecordPermit.Shared(settings, tasks);
         this.metrics = new TaskMetrics(time);
         this.queueTimes =
                 new QueueTimes(engine, time, configuration.joins().stream().anyMatch(join -> join.freshness()
@@ -160,6 +162,10 @@ public final class TableJoinRuntime implements AutoCloseable {
         return tenants;
     }
 
+    ParkedFlowFiles parked() {
+        return parked;
+    }
+
     QueueTimes queueTimes() {
         return queueTimes;
     }
@@ -172,7 +178,7 @@ public final class TableJoinRuntime implements AutoCloseable {
         return monitor;
     }
 
-    LargeRecordTurn.Shared largeRecords() {
+    LargeRecordPermit.Shared largeRecords() {
         return largeRecords;
     }
 

@@ -1,9 +1,6 @@
 package io.mwjoin.tablejoin.flow;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.mwjoin.nifi.ProcessorEnvironment;
-import io.mwjoin.table.Table;
 import io.mwjoin.table.TableRegistry;
 import io.mwjoin.table.copy.TableCopies;
 import io.mwjoin.table.lookup.TableException;
@@ -16,21 +13,14 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.apache.nifi.flowfile.FlowFile;
 
 /**
- * The tenants that have sent FlowFiles lately, and which of the queued FlowFiles are parked until a table can be read again. An idle tenant is let go,
+ * The tenants that have sent FlowFiles lately. An idle tenant is let go,
  * with its threads and cached rows. Where no attribute picks a table there is one tenant, for good. Thread-safe.
  */
 final class Tenants {
     private static final int MAX_TENANTS = 256;
     private static final Duration MAX_IDLE = Duration.ofMinutes(10);
-
-    /** More than NiFi shows of a queue before it swaps. One that is forgotten is only read once more. */
-    private static final int MAX_PARKED = 50_000;
-
-    private static final Duration PARKING_MEMORY = Duration.ofMinutes(4);
-    private static final Duration REQUEUE_INTERVAL = Duration.ofSeconds(2);
 
     private static final class Entry {
         final TenantTables tables;
@@ -49,11 +39,6 @@ final class Tenants {
     private final ProcessorEnvironment environment;
     private final Map<Tenant, Entry> entries = new HashMap<>();
 
-    /** By a FlowFile's id: the table whose cache could not answer it during an outage. */
-    private final Cache<Long, Table> parked;
-
-    private long requeuedAt;
-
     Tenants(TableJoinConfiguration configuration, TableRegistry registry, ProcessorEnvironment environment) {
         this.configuration = configuration;
         this.registry = registry;
@@ -67,13 +52,6 @@ final class Tenants {
                 configuration.engineSettings(),
                 environment.time());
         this.environment = environment;
-        this.requeuedAt = environment.time().nanoTime();
-        this.parked = Caffeine.newBuilder()
-                .maximumSize(MAX_PARKED)
-                .ticker(environment.time()::nanoTime)
-                .expireAfterWrite(PARKING_MEMORY)
-                .executor(Runnable::run)
-                .build();
     }
 
     /** The tenant's tables, which stay open until the matching call of {@link #giveBack}. Throws if its attributes can name none. */
@@ -120,27 +98,9 @@ final class Tenants {
         Objects.requireNonNull(entries.remove(tenant)).tables.release();
     }
 
-    /** Keeps the FlowFile from being read again while this table's outage lasts. */
-    void park(FlowFile flowFile, Table table) {
-        parked.put(flowFile.getId(), table);
-    }
-
-    /** Whether the FlowFile has to stay queued for now, while others go on. {@code tenant} is its own. */
-    boolean isParked(FlowFile flowFile, Tenant tenant) {
-        Table awaited = parked.estimatedSize() == 0 ? null : parked.getIfPresent(flowFile.getId());
-        return (awaited != null && awaited.answersFromCacheOnly()) || (configuration.hasTenants() && isBlocked(tenant));
-    }
-
-    private synchronized boolean isBlocked(Tenant tenant) {
+    /** Whether one of its tables keeps all its FlowFiles queued. */
+    synchronized boolean isBlocked(Tenant tenant) {
         Entry entry = entries.get(tenant);
         return entry != null && entry.tables.isBlocked();
-    }
-
-    /** Whether it is time to move the parked FlowFiles to the end of the queue, which is too costly for every trigger. */
-    synchronized boolean mayRequeue() {
-        long now = environment.time().nanoTime();
-        boolean due = now - requeuedAt >= REQUEUE_INTERVAL.toNanos();
-        requeuedAt = due ? now : requeuedAt;
-        return due;
     }
 }

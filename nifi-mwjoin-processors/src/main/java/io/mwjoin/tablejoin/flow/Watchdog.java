@@ -105,7 +105,7 @@ final class Watchdog {
         long now = time.nanoTime();
         if (now - lookedForOthersAt < LOOK_INTERVAL.toNanos()
                 || now - stalledSince
-                        < Math.max(runtime.registry().patienceWith(table).toNanos(), stalledSince - startedAt)) {
+                        < Math.max(runtime.registry().slowCallThresholdOf(table).toNanos(), stalledSince - startedAt)) {
             return false;
         }
         lookedForOthersAt = now;

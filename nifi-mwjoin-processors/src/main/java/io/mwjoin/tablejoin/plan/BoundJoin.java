@@ -1,6 +1,8 @@
 package io.mwjoin.tablejoin.plan;
 
 import io.mwjoin.path.BoundPath;
+import io.mwjoin.tablejoin.definition.Destination;
+import io.mwjoin.tablejoin.definition.ValueSource;
 import java.util.List;
 
 /**

@@ -6,6 +6,8 @@ import io.mwjoin.format.OutputShape;
 import io.mwjoin.format.OutputStyle;
 import io.mwjoin.record.BadContentException;
 import io.mwjoin.table.PendingChunk;
+import io.mwjoin.tablejoin.definition.BadJoinException;
+import io.mwjoin.tablejoin.definition.JoinDefinition;
 import io.mwjoin.value.PackedRow;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -5,6 +5,7 @@ import io.mwjoin.record.BadContentException;
 import io.mwjoin.record.JsonText;
 import io.mwjoin.record.NifiTimes;
 import io.mwjoin.table.lookup.Column;
+import io.mwjoin.tablejoin.definition.JoinDefinition;
 import io.mwjoin.types.Notation;
 import io.mwjoin.types.NumberValues;
 import io.mwjoin.types.TimeValues;
@@ -61,7 +62,7 @@ final class ExistingFields {
             }
             return false;
         }
-        if (guard.typed() && !rowless[join]) {
+        if (guard.namedByUser() && !rowless[join]) {
             return true;
         }
         Object joined = guard.column() < 0 ? cursor.row(join) : cursor.column(join, guard.column());

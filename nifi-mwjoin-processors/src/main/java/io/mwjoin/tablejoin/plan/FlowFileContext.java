@@ -1,5 +1,6 @@
 package io.mwjoin.tablejoin.plan;
 
+import io.mwjoin.tablejoin.definition.ValueSource;
 import io.mwjoin.types.Notation;
 import java.util.Map;
 

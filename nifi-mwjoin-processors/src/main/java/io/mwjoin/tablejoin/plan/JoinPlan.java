@@ -3,6 +3,8 @@ package io.mwjoin.tablejoin.plan;
 import io.mwjoin.format.FieldSelection;
 import io.mwjoin.format.OutputStyle;
 import io.mwjoin.path.PathAdvice;
+import io.mwjoin.tablejoin.definition.JoinGraph;
+import io.mwjoin.tablejoin.definition.ValueSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,6 +3,7 @@ package io.mwjoin.tablejoin.plan;
 import io.mwjoin.format.Chunk;
 import io.mwjoin.table.PendingChunk;
 import io.mwjoin.table.fetch.KeyColumn;
+import io.mwjoin.tablejoin.definition.JoinDefinition;
 import java.util.Objects;
 import java.util.function.Consumer;
 

@@ -6,6 +6,10 @@ import io.mwjoin.format.OutputStyle;
 import io.mwjoin.path.KeyPath;
 import io.mwjoin.record.BadContentException;
 import io.mwjoin.table.lookup.Column;
+import io.mwjoin.tablejoin.definition.BadJoinException;
+import io.mwjoin.tablejoin.definition.Destination;
+import io.mwjoin.tablejoin.definition.JoinDefinition;
+import io.mwjoin.tablejoin.definition.JoinGraph;
 import io.mwjoin.value.Names;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,9 +24,9 @@ final class OutputFields {
      * A joined field whose effect on the input's field of that name depends on the record.
      *
      * @param column its place in the row, or -1 for a field that holds whole rows
-     * @param typed whether the user wrote this very name
+     * @param namedByUser whether the user wrote this very name
      */
-    record Guard(BoundJoin join, String field, int column, boolean typed) {}
+    record Guard(BoundJoin join, String field, int column, boolean namedByUser) {}
 
     final OutputShape shape;
 
@@ -93,14 +97,14 @@ final class OutputFields {
     /** A column that would have the name of its own key's field is left out, so that the field keeps the input's value. */
     private OutputShape.Columns looseColumns(BoundJoin join, String prefix, Claims claims) {
         ResultColumns result = join.columns();
-        boolean typed =
+        boolean namedByUser =
                 prefix.isEmpty() && !result.definition.request().columns().isEmpty();
         List<AddedColumn> columns = new ArrayList<>();
         result.written(join.into()).forEach(index -> {
             String name = prefix + nameOf(join, index);
             int part = result.table.keyPart(result.column(index));
             if (part < 0 || !Names.areAlike(name, join.keyFields().get(part))) {
-                columns.add(column(join, index, claim(new Guard(join, name, index, typed), claims)));
+                columns.add(column(join, index, claim(new Guard(join, name, index, namedByUser), claims)));
             }
         });
         return new OutputShape.Columns(columns);
@@ -164,6 +168,6 @@ final class OutputFields {
         boolean alwaysHasRow =
                 definition.type().needsRow() && definition.paths().stream().noneMatch(KeyPath::filtersElements);
         return scope.kind == Scope.Kind.ROWS
-                || (alwaysHasRow && (guard.typed() || definition.existing() == JoinDefinition.Existing.REPLACE));
+                || (alwaysHasRow && (guard.namedByUser() || definition.existing() == JoinDefinition.Existing.REPLACE));
     }
 }

@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.mwjoin.format.FieldSelection;
 import io.mwjoin.format.OutputShape;
 import io.mwjoin.table.TableSchema;
+import io.mwjoin.tablejoin.definition.JoinGraph;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;

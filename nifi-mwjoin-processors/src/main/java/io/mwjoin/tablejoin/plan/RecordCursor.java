@@ -3,6 +3,7 @@ package io.mwjoin.tablejoin.plan;
 import io.mwjoin.format.Chunk;
 import io.mwjoin.format.RawRecord;
 import io.mwjoin.record.BadContentException;
+import io.mwjoin.tablejoin.definition.ValueSource;
 import io.mwjoin.value.PackedRow;
 import java.util.Arrays;
 import java.util.List;

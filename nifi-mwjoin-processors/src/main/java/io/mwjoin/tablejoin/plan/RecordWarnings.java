@@ -4,6 +4,7 @@ import io.mwjoin.path.KeyPath;
 import io.mwjoin.path.PathAdvice;
 import io.mwjoin.record.JsonText;
 import io.mwjoin.table.lookup.Column;
+import io.mwjoin.tablejoin.definition.ValueSource;
 import io.mwjoin.types.Notation;
 import io.mwjoin.types.Refusal;
 import io.mwjoin.types.ValueType;

@@ -1,6 +1,7 @@
 package io.mwjoin.tablejoin.plan;
 
 import io.mwjoin.record.BadContentException;
+import io.mwjoin.tablejoin.definition.Destination;
 import io.mwjoin.types.ByteValues;
 import io.mwjoin.types.TimeValues;
 import io.mwjoin.value.PackedRow;

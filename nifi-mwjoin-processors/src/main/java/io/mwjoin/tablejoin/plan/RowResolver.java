@@ -10,6 +10,7 @@ import io.mwjoin.table.TableSchema;
 import io.mwjoin.table.lookup.Column;
 import io.mwjoin.table.lookup.LookupResult;
 import io.mwjoin.table.range.RangeIndex;
+import io.mwjoin.tablejoin.definition.ValueSource;
 import io.mwjoin.types.Axis;
 import io.mwjoin.types.Notation;
 import io.mwjoin.types.Position;

@@ -1,9 +1,7 @@
 package io.mwjoin.windowjoin.batch;
 
-import org.jspecify.annotations.Nullable;
-import io.mwjoin.nifi.Routing;
-
 import io.mwjoin.clock.TimeService;
+import io.mwjoin.nifi.Routing;
 import io.mwjoin.value.Names;
 import io.mwjoin.windowjoin.config.WindowJoinRoutes;
 import io.mwjoin.windowjoin.entry.Side;
@@ -21,6 +19,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.nifi.flowfile.FlowFile;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts the queued FlowFiles into batches that are ready, that wait, and that have to fail. Owned by whichever thread has the trigger. */
 public final class WaitingBatches {
@@ -37,7 +36,7 @@ public final class WaitingBatches {
     private static final String DOUBLED = "waiting together with another";
     private static final String TIMED_OUT = "Batch Timeout";
 
-private final Map<Map<String, String>, Orphans> orphans = new HashMap<>();
+    private final Map<Map<String, String>, Orphans> orphans = new HashMap<>();
     private final Groups groups;
     private final SideNames names;
     private final Duration timeout;
@@ -83,8 +82,8 @@ private final Map<Map<String, String>, Orphans> orphans = new HashMap<>();
         orphans.values().removeIf(expected -> now - expected.since >= timeout.toNanos());
         waiting = 0;
         Decisions decisions = new Decisions(new ArrayList<>(), new LinkedHashMap<>());
- batches.values().forEach(batch -> decide(batch, now, decisions));
- return decisions;
+        batches.values().forEach(batch -> decide(batch, now, decisions));
+        return decisions;
     }
 
     private void decide(Batch batch, long now, Decisions decisions) {
@@ -96,32 +95,53 @@ private final Map<Map<String, String>, Orphans> orphans = new HashMap<>();
                 .findFirst();
         Orphans expected = expectedBy(batch);
         if (expected != null && lackOf(batch, expected.side).isEmpty()) {
-            expect(batch, new Orphans(expected.side, expected.count - setsIn(batch.of(expected.side)), expected.since, expected.cause));
-            decisions.failures().put(
-                    batch.of(expected.side),
-                    "It may belong to a FlowFile of the %s side%s that failed for %s. Set Group Attributes to attributes that tell the batches apart. Or restart the processor, and send one batch at a time."
-                            .formatted(names.of(expected.side.other()), describe(batch), expected.cause));
+            expect(
+                    batch,
+                    new Orphans(
+                            expected.side,
+                            expected.count - setsIn(batch.of(expected.side)),
+                            expected.since,
+                            expected.cause));
+            decisions
+                    .failures()
+                    .put(
+                            batch.of(expected.side),
+                            "It may belong to a FlowFile of the %s side%s that failed for %s. Set Group Attributes to attributes that tell the batches apart. Or restart the processor, and send one batch at a time."
+                                    .formatted(names.of(expected.side.other()), describe(batch), expected.cause));
         } else if (doubled.isPresent()) {
             long surplus = setsIn(batch.left()) - setsIn(batch.right());
             Side awaited = surplus > 0 ? Side.RIGHT : Side.LEFT;
-            expect(batch, new Orphans(awaited, Math.abs(surplus) + (expected != null && expected.side == awaited ? expected.count : 0), now, DOUBLED));
-decisions.failures().put(
-                    batch.flowFiles(),
-                    "%d FlowFiles of the %s side wait together%s, and nothing says which belongs to which batch. Set Group Attributes to attributes that tell the batches apart, or send one batch at a time."
-                            .formatted(batch.of(doubled.get()).size(), names.of(doubled.get()), describe(batch)));
+            expect(
+                    batch,
+                    new Orphans(
+                            awaited,
+                            Math.abs(surplus) + (expected != null && expected.side == awaited ? expected.count : 0),
+                            now,
+                            DOUBLED));
+            decisions
+                    .failures()
+                    .put(
+                            batch.flowFiles(),
+                            "%d FlowFiles of the %s side wait together%s, and nothing says which belongs to which batch. Set Group Attributes to attributes that tell the batches apart, or send one batch at a time."
+                                    .formatted(
+                                            batch.of(doubled.get()).size(), names.of(doubled.get()), describe(batch)));
         } else if (lack.isEmpty()) {
             Stream.of(Side.values()).forEach(side -> batch.of(side).sort(Comparator.comparingLong(Fragments::indexOf)));
             decisions.ready().add(batch);
         } else if (batch.flowFiles().stream()
                 .anyMatch(flowFile -> now - firstSeen.getOrDefault(flowFile.getId(), now) >= timeout.toNanos())) {
- Stream.of(Side.values()).filter(side -> batch.of(side).isEmpty()).forEach(side -> expect(batch, new Orphans(side, 1, now, TIMED_OUT)));
- decisions.failures().put(
-                    batch.flowFiles(),
-                    "The batch%s was not whole within Batch Timeout: %s. Check that back pressure does not hold the rest back, or raise Batch Timeout.%s"
-                            .formatted(
-                                    describe(batch),
-                                    lack.get(),
-                                    routed ? " " + WindowJoinRoutes.BALANCE_THE_LOOP : ""));
+            Stream.of(Side.values())
+                    .filter(side -> batch.of(side).isEmpty())
+                    .forEach(side -> expect(batch, new Orphans(side, 1, now, TIMED_OUT)));
+            decisions
+                    .failures()
+                    .put(
+                            batch.flowFiles(),
+                            "The batch%s was not whole within Batch Timeout: %s. Check that back pressure does not hold the rest back, or raise Batch Timeout.%s"
+                                    .formatted(
+                                            describe(batch),
+                                            lack.get(),
+                                            routed ? " " + WindowJoinRoutes.BALANCE_THE_LOOP : ""));
         } else {
             waiting++;
         }
@@ -129,14 +149,19 @@ decisions.failures().put(
 
     /** A FlowFile that has timed out and is sent again waits for its partner itself. */
     private @Nullable Orphans expectedBy(Batch batch) {
-        return orphans.computeIfPresent(batch.group(), (group, expected) -> expected.cause.equals(TIMED_OUT)
-                && batch.of(expected.side.other()).stream().anyMatch(flowFile -> flowFile.getAttribute(Routing.ERROR) != null) ? null : expected);
+        return orphans.computeIfPresent(
+                batch.group(),
+                (group, expected) -> expected.cause.equals(TIMED_OUT)
+                                && batch.of(expected.side.other()).stream()
+                                        .anyMatch(flowFile -> flowFile.getAttribute(Routing.ERROR) != null)
+                        ? null
+                        : expected);
     }
 
     private void expect(Batch batch, Orphans expected) {
         if (expected.count > 0) {
             orphans.put(batch.group(), expected);
-} else {
+        } else {
             orphans.remove(batch.group());
         }
     }

@@ -3,7 +3,6 @@ package io.mwjoin.windowjoin.engine;
 import io.mwjoin.windowjoin.entry.Arrival;
 import io.mwjoin.windowjoin.entry.ExpiryQueue;
 import io.mwjoin.windowjoin.entry.Interval;
-import io.mwjoin.windowjoin.entry.Side;
 import io.mwjoin.windowjoin.entry.WindowEntry;
 import io.mwjoin.windowjoin.spill.Run;
 import io.mwjoin.windowjoin.time.Lateness;
@@ -18,6 +17,7 @@ final class Eviction<T> {
     /** Records that time never reaches are never the oldest, so they may be only this fraction of a full window. */
     private static final int WILD_SHARE_DIVISOR = 4;
 
+    private final Windows<T> windows;
     private final WindowJoinSettings settings;
     private final Pairing<T> pairing;
     private final Retention<T> retention;
@@ -29,6 +29,7 @@ final class Eviction<T> {
     private final Window<T> right;
 
     Eviction(Windows<T> windows, Pairing<T> pairing, Retention<T> retention, Spilling<T> spilling) {
+        this.windows = windows;
         this.settings = windows.settings();
         this.pairing = pairing;
         this.retention = retention;
@@ -38,10 +39,6 @@ final class Eviction<T> {
         this.time = windows.time();
         this.left = windows.left();
         this.right = windows.right();
-    }
-
-    private Window<T> window(Side side) {
-        return side == Side.LEFT ? left : right;
     }
 
     long bytes() {
@@ -63,8 +60,8 @@ final class Eviction<T> {
         if (forgetOverdueBeyond(limit)) {
             return true;
         }
-        left.suspects.wild(retention.isSuspect).forEach(this::forget);
-        right.suspects.wild(retention.isSuspect).forEach(this::forget);
+        left.unconfirmed.wild(retention.isUnconfirmed).forEach(this::forget);
+        right.unconfirmed.wild(retention.isUnconfirmed).forEach(this::forget);
         return bytes() <= limit;
     }
 
@@ -123,10 +120,10 @@ final class Eviction<T> {
 
     private void thinOutWild(Window<T> window) {
         if (!settings.keepsRecords()) {
-            window.suspects.wild(retention.isSuspect).forEach(retention::drop);
+            window.unconfirmed.wild(retention.isUnconfirmed).forEach(retention::drop);
         }
-        while (window.formerSuspects.size() > window.heapRecords() / WILD_SHARE_DIVISOR) {
-            WindowEntry<T> record = window.formerSuspects.remove();
+        while (window.formerlyUnconfirmed.size() > window.heapRecords() / WILD_SHARE_DIVISOR) {
+            WindowEntry<T> record = window.formerlyUnconfirmed.remove();
             if (!record.is(WindowEntry.GONE) && time.isFarAhead(record.time)) {
                 forget(record);
             }
@@ -146,7 +143,7 @@ final class Eviction<T> {
                     new Lateness(0, Lateness.Cause.FAR_AHEAD, 0));
         } else if (record.key != null) {
             pairing.closeChoicesOf(record, leftTime -> left.forgotten.add(new Interval(leftTime, leftTime)));
-            window(record.side()).forgotten.add(new Interval(record.time, record.time));
+            windows.of(record.side()).forgotten.add(new Interval(record.time, record.time));
         }
         retention.drop(record);
     }
@@ -161,7 +158,7 @@ final class Eviction<T> {
             double rightYield = leftShare * right.heapRecords() / Math.max(1, right.bytes());
             Window<T> window = right.size() == 0 || (left.size() > 0 && leftYield < rightYield) ? left : right;
             if (spilling.hasFault() && window.heapRecords() == 0) {
-                window = window(window.side.other());
+                window = windows.of(window.side.other());
             }
             Run<T> run = spilling.hasFault() && window.heapRecords() > 0 ? null : window.spilled.oldestRun();
             if (window.size() == 0) {

@@ -4,6 +4,7 @@ import io.mwjoin.windowjoin.entry.ExpiryQueue;
 import io.mwjoin.windowjoin.entry.Side;
 import io.mwjoin.windowjoin.entry.WindowEntry;
 import io.mwjoin.windowjoin.spill.Run;
+import io.mwjoin.windowjoin.time.SavedTime;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -61,8 +62,8 @@ final class Pairing<T> {
 
     /** Starts afresh, once the windows are empty. */
     void reset() {
-        reached = defers ? StreamTime.MIN_TIME : Long.MAX_VALUE;
-        lastWrittenLeft = StreamTime.MIN_TIME;
+        reached = defers ? SavedTime.MIN_TIME : Long.MAX_VALUE;
+        lastWrittenLeft = SavedTime.MIN_TIME;
     }
 
     /** Joins a record that has just entered its window. */
@@ -248,7 +249,7 @@ final class Pairing<T> {
     private void markMatched(WindowEntry<T> record, Window<T> window) {
         if (!record.is(WindowEntry.MATCHED)) {
             window.account(record, WindowEntry.MATCHED);
-            state.marked(record);
+            state.flagged(record);
         }
     }
 }

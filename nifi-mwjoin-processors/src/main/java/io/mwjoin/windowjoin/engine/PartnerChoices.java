@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * The best partner so far of each left record that wants only one. The pair is written when the watermark shows that no better one can come, or earlier if the
  * reporting time suggests so. A better partner that comes after all is written at once.
  *
- * <p>Nothing here is stored. A record's marks say whether its best pair is written and whether that is final, and the partner is held for as long as it is not.
+ * <p>Nothing here is stored. A record's flags say whether its best pair is written and whether that is final, and the partner is held for as long as it is not.
  * So a left record on disk needs no choice here. One is made for it whenever it is needed, and dropped again.
  */
 final class PartnerChoices<T> {
@@ -141,8 +141,8 @@ final class PartnerChoices<T> {
     private void close(Choice<T> choice) {
         write(choice);
         forget(choice);
-        choice.left.mark(WindowEntry.DECIDED);
-        state.marked(choice.left);
+        choice.left.setFlags(WindowEntry.DECIDED);
+        state.flagged(choice.left);
     }
 
     /**

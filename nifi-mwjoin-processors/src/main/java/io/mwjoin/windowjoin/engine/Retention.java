@@ -17,6 +17,7 @@ import java.util.function.Predicate;
  */
 final class Retention<T> {
 
+    private final Windows<T> windows;
     private final WindowJoinSettings settings;
     private final Pairing<T> pairing;
     private final ResultListener<T> results;
@@ -26,9 +27,10 @@ final class Retention<T> {
     private final Window<T> left;
     private final Window<T> right;
     private final SpillTarget<T> disk;
-    final Predicate<WindowEntry<T>> isSuspect;
+    final Predicate<WindowEntry<T>> isUnconfirmed;
 
     Retention(Windows<T> windows, Pairing<T> pairing) {
+        this.windows = windows;
         this.settings = windows.settings();
         this.pairing = pairing;
         this.results = windows.results();
@@ -38,17 +40,13 @@ final class Retention<T> {
         this.clock = windows.clock();
         this.left = windows.left();
         this.right = windows.right();
-        this.isSuspect = record -> time.isSuspect(record.side(), record.time);
-    }
-
-    private Window<T> window(Side side) {
-        return side == Side.LEFT ? left : right;
+        this.isUnconfirmed = record -> time.isUnconfirmed(record.side(), record.time);
     }
 
     void admitNew(WindowEntry<T> record) {
-        boolean suspect = isSuspect.test(record);
-        record.mark(suspect ? WindowEntry.UNCONFIRMED : 0);
-        admit(record, suspect);
+        boolean unconfirmed = isUnconfirmed.test(record);
+        record.setFlags(unconfirmed ? WindowEntry.UNCONFIRMED : 0);
+        admit(record, unconfirmed);
     }
 
     /** A stored record's time counts as confirmed if its side had come within a jump of it. */
@@ -56,24 +54,24 @@ final class Retention<T> {
         if (record.time - saved.of(record.side()).newest() <= settings.jumpThreshold()) {
             record.confirm();
         }
-        admit(record, isSuspect.test(record));
+        admit(record, isUnconfirmed.test(record));
     }
 
-    private void admit(WindowEntry<T> record, boolean suspect) {
-        Window<T> window = window(record.side());
-        if (suspect) {
-            window.suspects.add(record, deadline(window));
+    private void admit(WindowEntry<T> record, boolean isUnconfirmed) {
+        Window<T> window = windows.of(record.side());
+        if (isUnconfirmed) {
+            window.unconfirmed.add(record, deadline(window));
         }
         window.insert(record);
         state.entered(record);
     }
 
     /**
-     * Makes suspects of a side's newest records after its time has fallen back, because the watermark may never reach
+     * Takes a side's newest records as unconfirmed after its time has fallen back, because the watermark may never reach
      * them. They get a deadline for their report, but stay held, since the older times may be the wrong ones.
      */
-    void suspectNewest(Side side) {
-        window(side).suspectNewest(isSuspect, deadline(window(side)));
+    void unconfirmNewest(Side side) {
+        windows.of(side).unconfirmNewest(isUnconfirmed, deadline(windows.of(side)));
     }
 
     /** The clock time at which a record that comes now would be reported, if both streams fell silent. */
@@ -92,7 +90,7 @@ final class Retention<T> {
 
     /** Follows the time. Where records are kept, this reports nothing: that is left to {@link #release}. */
     void expireAndReport() {
-        long reportingTime = settings.countBased() ? StreamTime.MIN_TIME : time.reportingTime();
+        long reportingTime = settings.countBased() ? SavedTime.MIN_TIME : time.reportingTime();
         if (!settings.keepsRecords()) {
             pairing.reachDue(reportingTime);
         }
@@ -144,20 +142,20 @@ final class Retention<T> {
     }
 
     /**
-     * Reports the suspects that are past their deadline, and drops the wild ones unless records are kept. One that may
+     * Reports the unconfirmed records that are past their deadline, and drops the wild ones unless records are kept. One that may
      * be the start of a real jump is not reported while the other side has records {@code waiting}, since its partner
      * may be among them.
      */
-    void settleSuspects(long now, Set<Side> waiting) {
+    void settleUnconfirmed(long now, Set<Side> waiting) {
         boolean keeps = settings.keepsRecords();
         for (Window<T> window : keeps && !waiting.isEmpty() ? List.<Window<T>>of() : List.of(left, right)) {
             if (!window.spilled.isEmpty() && !settings.countBased()) {
                 window.spilled.markOverdue(time.reportingTime() - window.span);
-                window.spilled.releaseSuspects(
-                        now, recordTime -> time.isSuspect(window.side, recordTime), this::reportAndKeep);
+                window.spilled.releaseUnconfirmed(
+                        now, recordTime -> time.isUnconfirmed(window.side, recordTime), this::reportAndKeep);
             }
-            for (WindowEntry<T> record : window.suspects.due(now, isSuspect)) {
-                if (!keeps && window.suspects.isWild(record)) {
+            for (WindowEntry<T> record : window.unconfirmed.due(now, isUnconfirmed)) {
+                if (!keeps && window.unconfirmed.isWild(record)) {
                     drop(record);
                     continue;
                 }
@@ -169,10 +167,10 @@ final class Retention<T> {
                     reportAndKeep(record);
                 }
                 if (stays) {
-                    window.suspects.remove(record);
+                    window.unconfirmed.remove(record);
                 }
                 if (keeps) {
-                    window.formerSuspects.add(record);
+                    window.formerlyUnconfirmed.add(record);
                 }
             }
         }
@@ -184,14 +182,14 @@ final class Retention<T> {
                 drop(oldest);
             }
             window.forgotten.clear();
-            window.formerSuspects.clear();
+            window.formerlyUnconfirmed.clear();
         }
         pairing.reset();
     }
 
     void shed(WindowEntry<T> record) {
         if (!record.is(WindowEntry.SHED)) {
-            window(record.side()).account(record, WindowEntry.SHED);
+            windows.of(record.side()).account(record, WindowEntry.SHED);
             results.shed(record.side(), record.item());
         }
     }
@@ -200,7 +198,7 @@ final class Retention<T> {
     private boolean report(WindowEntry<T> record) {
         boolean unaccounted = !record.is(WindowEntry.ACCOUNTED);
         if (unaccounted) {
-            window(record.side()).account(record, WindowEntry.REPORTED);
+            windows.of(record.side()).account(record, WindowEntry.REPORTED);
             results.partnerless(record.side(), record.item());
         }
         return unaccounted;
@@ -209,7 +207,7 @@ final class Retention<T> {
     private void reportAndKeep(WindowEntry<T> record) {
         pairing.settle(record);
         if (report(record)) {
-            state.marked(record);
+            state.flagged(record);
         }
     }
 
@@ -221,23 +219,23 @@ final class Retention<T> {
         pairing.settle(record);
         pairing.closeChoicesOf(record, leftTime -> {});
         report(record);
-        record.mark(WindowEntry.GONE);
-        state.marked(record);
+        record.setFlags(WindowEntry.GONE);
+        state.flagged(record);
         remove(record);
     }
 
     private void remove(WindowEntry<T> record) {
         if (record.isSpilled()) {
-            Run<T> run = window(record.side()).spilled.remove(record);
+            Run<T> run = windows.of(record.side()).spilled.remove(record);
             state.shortened(run);
             if (run.size() == 0) {
                 disk.delete(run);
             }
             return;
         }
-        window(record.side()).remove(record);
+        windows.of(record.side()).remove(record);
         pairing.choices.leaving(record);
-        record.mark(WindowEntry.GONE);
+        record.setFlags(WindowEntry.GONE);
         state.leaving(record);
         record.release();
     }

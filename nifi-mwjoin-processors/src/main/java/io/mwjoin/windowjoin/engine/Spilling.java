@@ -17,8 +17,8 @@ final class Spilling<T> {
     /** Records that are kept only in case of disorder take about this many times the memory on disk, so that NiFi's default back pressure has room for them. */
     private static final int DISORDER_ALLOWANCE = 2;
 
-    /** One wild time would keep its file for good, so suspects stay in the heap while they are less than this fraction. */
-    private static final int SUSPECTS_DIVISOR = 4;
+    /** One wild time would keep its file for good, so unconfirmed records stay in the heap while they are less than this fraction. */
+    private static final int UNCONFIRMED_DIVISOR = 4;
 
     private final Windows<T> windows;
     private final WindowJoinSettings settings;
@@ -53,7 +53,7 @@ final class Spilling<T> {
                 : Long.MIN_VALUE;
     }
 
-    /** Whether it is needed, or records as much out of order as the latest ones could pair with it. The next may be worse, so that counts twice. */
+    /** Whether it is needed, or records as much out of order as the latest ones could pair with it. The next may be worse, so twice that lateness is allowed for. */
     boolean isWanted(Side side, long time) {
         return isNeeded(side, time + 2 * disorder.lateness());
     }
@@ -113,7 +113,7 @@ final class Spilling<T> {
         pairing.spilled(records, run);
         window.removeSpilled(records);
         for (WindowEntry<T> record : records) {
-            windows.state().marked(record);
+            windows.state().flagged(record);
             windows.state().leaving(record);
             record.release();
         }
@@ -123,9 +123,9 @@ final class Spilling<T> {
     private List<WindowEntry<T>> oneRunOf(List<WindowEntry<T>> group, long maxBytes) {
         List<WindowEntry<T>> sorted = new ArrayList<>(group);
         sorted.sort(ExpiryQueue.ORDER);
-        int trusted =
-                (int) sorted.stream().takeWhile(retention.isSuspect.negate()).count();
-        int end = sorted.size() - trusted < sorted.size() / SUSPECTS_DIVISOR ? trusted : sorted.size();
+        int trusted = (int)
+                sorted.stream().takeWhile(retention.isUnconfirmed.negate()).count();
+        int end = sorted.size() - trusted < sorted.size() / UNCONFIRMED_DIVISOR ? trusted : sorted.size();
         int count = 0;
         for (long bytes = 0; count < end && bytes < Math.min(maxBytes, Segment.USUAL_MAX_BYTES); count++) {
             // A run stores no positions, so in a count window it must have no gap.

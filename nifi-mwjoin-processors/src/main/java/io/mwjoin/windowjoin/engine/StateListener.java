@@ -18,12 +18,12 @@ public interface StateListener<T> {
      * The record has a new mark. Expiry is not told here, because
      * {@link WindowJoin#expiryCutoff} shows it.
      */
-    default void marked(WindowEntry<T> record) {}
+    default void flagged(WindowEntry<T> record) {}
 
     /** The record is leaving its window. */
     default void leaving(WindowEntry<T> record) {}
 
-    /** These records have gone into a run. Each then leaves the heap, and is told of as one that has been dropped. */
+    /** These records have gone into a run. Each then leaves the heap, and {@link #leaving} is called for it. */
     default void spilled(Run<T> run, List<WindowEntry<T>> records) {}
 
     /** The first record of a run has left. */

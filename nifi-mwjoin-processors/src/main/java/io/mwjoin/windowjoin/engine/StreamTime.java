@@ -27,7 +27,6 @@ import java.util.stream.Stream;
  * </ul>
  */
 public final class StreamTime {
-    public static final long MIN_TIME = SavedTime.MIN_TIME;
 
     private final SideTime left;
     private final SideTime right;
@@ -37,7 +36,7 @@ public final class StreamTime {
     private final long idleTimeout;
     private final long lateness;
     private final long jumpThreshold;
-    private long watermark = MIN_TIME;
+    private long watermark = SavedTime.MIN_TIME;
 
     StreamTime(WindowJoinSettings settings, IdleTimers idle, ResultListener<?> listener, long now) {
         this.disorder = new Disorder(settings.idleTimeout(), now);
@@ -64,7 +63,7 @@ public final class StreamTime {
     }
 
     /** Whether the time is a jump ahead of both its own side and the watermark. */
-    boolean isSuspect(Side side, long time) {
+    boolean isUnconfirmed(Side side, long time) {
         return of(side).isJump(time) && time - watermark - lateness > jumpThreshold;
     }
 
@@ -160,7 +159,7 @@ public final class StreamTime {
             time = Math.min(plausibleNewest(left, right), plausibleNewest(right, left));
         } else if (leftSilent && rightSilent) {
             time = likelyNewest(left, right) + idle.bothSilentFor();
-        } else if (active.newest() > MIN_TIME) {
+        } else if (active.newest() > SavedTime.MIN_TIME) {
             time = active.likely();
         } else {
             time = Math.min(likelyNewest(active), likelyNewest(left, right));
@@ -185,7 +184,7 @@ public final class StreamTime {
                 .toList();
         long newest = Stream.of(sides).mapToLong(SideTime::likely).max().orElseThrow();
         for (long time : unconfirmed) {
-            if (newest == MIN_TIME || time - newest <= jumpThreshold) {
+            if (newest == SavedTime.MIN_TIME || time - newest <= jumpThreshold) {
                 newest = Math.max(newest, time);
             }
         }
@@ -201,7 +200,7 @@ public final class StreamTime {
     }
 
     void reset() {
-        watermark = MIN_TIME;
+        watermark = SavedTime.MIN_TIME;
         disorder.reset();
         left.reset();
         right.reset();

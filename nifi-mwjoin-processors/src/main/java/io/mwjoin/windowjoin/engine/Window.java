@@ -34,12 +34,12 @@ final class Window<T> {
     /** How long a record is held after its own position. */
     final long span;
 
-    final UnconfirmedEntries<T> suspects;
+    final UnconfirmedEntries<T> unconfirmed;
     final ForgottenTimes forgotten;
     final SpilledWindow<T> spilled;
 
-    /** The suspects that are kept past their deadline, in order of arrival. Some may have left since. */
-    final Queue<WindowEntry<T>> formerSuspects = new ArrayDeque<>();
+    /** The unconfirmed records that are kept past their deadline, in order of arrival. Some may have left since. */
+    final Queue<WindowEntry<T>> formerlyUnconfirmed = new ArrayDeque<>();
 
     /** The overdue records that have yet to be reported. */
     final DueQueue<WindowEntry<T>> reports = new DueQueue<>(this::dueTime, WindowEntry::sequence);
@@ -59,7 +59,7 @@ final class Window<T> {
         boolean ranges = settings.tolerance() != null;
         this.side = side;
         this.span = settings.retention(side);
-        this.suspects = new UnconfirmedEntries<>(time);
+        this.unconfirmed = new UnconfirmedEntries<>(time);
         this.forgotten =
                 new ForgottenTimes(settings.left().span() + settings.right().span() + 1);
         this.spilled = new SpilledWindow<>(
@@ -85,9 +85,9 @@ final class Window<T> {
         return record.is(WindowEntry.OVERDUE) ? overdue : pending;
     }
 
-    /** Inserts a record. A suspect has to be added to {@link #suspects} first. */
+    /** Inserts a record. A suspect has to be added to {@link #unconfirmed} first. */
     void insert(WindowEntry<T> record) {
-        queueOf(record).add(record, suspects.contains(record));
+        queueOf(record).add(record, unconfirmed.contains(record));
         if (!record.is(WindowEntry.ACCOUNTED)) {
             unaccounted++;
             if (record.is(WindowEntry.OVERDUE)) {
@@ -99,25 +99,25 @@ final class Window<T> {
         }
     }
 
-    /** Marks the oldest pending record, or a suspect, as overdue. */
+    /** Flags the oldest pending record, or a suspect, as overdue. */
     void markOverdue(WindowEntry<T> record) {
         pending.remove(record);
-        record.mark(WindowEntry.OVERDUE);
-        overdue.add(record, suspects.contains(record));
+        record.setFlags(WindowEntry.OVERDUE);
+        overdue.add(record, unconfirmed.contains(record));
         if (!record.is(WindowEntry.ACCOUNTED)) {
             reports.add(record);
         }
     }
 
-    /** Sets one of the marks in {@link WindowEntry#ACCOUNTED}. */
-    void account(WindowEntry<T> record, int mark) {
+    /** Sets one of the flags in {@link WindowEntry#ACCOUNTED}. */
+    void account(WindowEntry<T> record, int setFlags) {
         if (!record.isSpilled() && !record.is(WindowEntry.ACCOUNTED)) {
             unaccounted--;
             if (record.is(WindowEntry.OVERDUE)) {
                 reports.remove(record);
             }
         }
-        record.mark(mark);
+        record.setFlags(setFlags);
     }
 
     long unaccounted() {
@@ -139,7 +139,7 @@ final class Window<T> {
     /** Removes the oldest pending record, the oldest overdue record, or a suspect. */
     void remove(WindowEntry<T> record) {
         queueOf(record).remove(record);
-        suspects.remove(record);
+        unconfirmed.remove(record);
         if (record.key != null) {
             index.remove(record);
         }
@@ -150,14 +150,14 @@ final class Window<T> {
         boolean most = records.size() > heapRecords() / 2;
         for (WindowEntry<T> record : records) {
             account(record, WindowEntry.GONE);
-            suspects.remove(record);
+            unconfirmed.remove(record);
             if (!most && record.key != null) {
                 index.remove(record);
             }
         }
         pending.removeGone();
         overdue.removeGone();
-        formerSuspects.removeIf(record -> record.is(WindowEntry.GONE));
+        formerlyUnconfirmed.removeIf(record -> record.is(WindowEntry.GONE));
         if (most) {
             rebuildIndex();
         }
@@ -170,11 +170,11 @@ final class Window<T> {
         recordsSeen += records;
     }
 
-    void suspectNewest(Predicate<WindowEntry<T>> test, long deadline) {
-        spilled.suspectUntil(deadline);
+    void unconfirmNewest(Predicate<WindowEntry<T>> test, long deadline) {
+        spilled.unconfirmedUntil(deadline);
         Stream.of(pending, overdue)
                 .flatMap(queue -> queue.setApartNewest(test).stream())
-                .forEach(record -> suspects.add(record, deadline));
+                .forEach(record -> unconfirmed.add(record, deadline));
     }
 
     @Nullable
@@ -254,7 +254,7 @@ final class Window<T> {
     }
 
     long pendingBytes() {
-        return pending.bytes() + suspects.bytes();
+        return pending.bytes() + unconfirmed.bytes();
     }
 
     IndexStructure structure() {

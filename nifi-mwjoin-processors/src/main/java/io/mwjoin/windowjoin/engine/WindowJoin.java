@@ -47,8 +47,8 @@ public final class WindowJoin<T> implements AutoCloseable {
         NONE
     }
 
-    /** A record from stored windows, with the {@link WindowEntry#sequence} and the {@link WindowEntry#marks} that it had there. */
-    public record Stored<T>(long sequence, Arrival<T> arrival, int marks) {}
+    /** A record from stored windows, with the {@link WindowEntry#sequence} and the {@link WindowEntry#flags} that it had there. */
+    public record Stored<T>(long sequence, Arrival<T> arrival, int flags) {}
 
     /** Stored windows, each part oldest first. Restoring empties the queue, so that no record takes memory twice. */
     public record StoredWindows<T>(List<Run<T>> runs, Queue<Stored<T>> inHeap, SavedTime time) {}
@@ -63,6 +63,7 @@ public final class WindowJoin<T> implements AutoCloseable {
             IndexStructure structure,
             int switches) {}
 
+    private final Windows<T> windows;
     private final WindowJoinSettings settings;
     private final ResultListener<T> results;
     private final StateListener<T> state;
@@ -100,17 +101,13 @@ public final class WindowJoin<T> implements AutoCloseable {
         this.time = new StreamTime(settings, idle, results, clock.getAsLong());
         this.left = new Window<>(Side.LEFT, settings, time.of(Side.LEFT), disk.folder());
         this.right = new Window<>(Side.RIGHT, settings, time.of(Side.RIGHT), disk.folder());
-        Windows<T> windows = new Windows<>(settings, results, state, disk, time, clock, left, right);
+        this.windows = new Windows<>(settings, results, state, disk, time, clock, left, right);
         this.pairing = new Pairing<>(windows, condition);
         this.retention = new Retention<>(windows, pairing);
         this.spilling = new Spilling<>(windows, pairing, retention);
         this.eviction = new Eviction<>(windows, pairing, retention, spilling);
         this.probes =
                 settings.limitsProbes() ? new ProbeRateLimiter(settings.probesPerSecond(), clock.getAsLong()) : null;
-    }
-
-    private Window<T> window(Side side) {
-        return side == Side.LEFT ? left : right;
     }
 
     /**
@@ -125,7 +122,7 @@ public final class WindowJoin<T> implements AutoCloseable {
         if (!settings.countBased()) {
             retention.release(time.progress(now, !waiting.isEmpty()));
         }
-        retention.settleSuspects(now, waiting);
+        retention.settleUnconfirmed(now, waiting);
     }
 
     /**
@@ -167,9 +164,9 @@ public final class WindowJoin<T> implements AutoCloseable {
         }
         if (settings.countBased()) {
             // Once a window is full, each record pushes one out.
-            WindowEntry<T> pushedOut = window(side).size() < window(side).span
+            WindowEntry<T> pushedOut = windows.of(side).size() < windows.of(side).span
                     ? null
-                    : window(side).oldest();
+                    : windows.of(side).oldest();
             return eviction.shrinkTo(budget - needed + (pushedOut == null ? 0 : pushedOut.bytes))
                     ? Room.ENOUGH
                     : Room.NONE;
@@ -217,7 +214,7 @@ public final class WindowJoin<T> implements AutoCloseable {
         long formerTime = time.newest(side);
         time.observe(side, arrival.time());
         if (time.newest(side) < formerTime) {
-            retention.suspectNewest(side);
+            retention.unconfirmNewest(side);
         }
         spilling.disorder.note(formerTime - arrival.time(), false);
         Lateness lateness = latenessOf(arrival);
@@ -230,7 +227,8 @@ public final class WindowJoin<T> implements AutoCloseable {
         // A probe finds more the larger the other window is, so the limiter prefers that side's probes.
         boolean mayProbe = probes == null
                 || record.key == null
-                || probes.take(window(side.other()).size() >= window(side).size(), clock.getAsLong());
+                || probes.take(
+                        windows.of(side.other()).size() >= windows.of(side).size(), clock.getAsLong());
         retention.admitNew(record);
         if (mayProbe) {
             pairing.join(record);
@@ -256,7 +254,7 @@ public final class WindowJoin<T> implements AutoCloseable {
             return new Lateness(time.watermark() - arrival.time(), Lateness.Cause.WATERMARK, 0);
         }
         Interval partners = settings.partnersOf(arrival.side(), arrival.time());
-        Interval forgotten = window(arrival.side().other()).forgotten.overlapping(partners);
+        Interval forgotten = windows.of(arrival.side().other()).forgotten.overlapping(partners);
         if (forgotten == null || arrival.key() == null) {
             return null;
         }
@@ -269,7 +267,7 @@ public final class WindowJoin<T> implements AutoCloseable {
     }
 
     private WindowEntry<T> newEntry(Arrival<T> arrival) {
-        long number = window(arrival.side()).nextRecordNumber();
+        long number = windows.of(arrival.side()).nextRecordNumber();
         long position = settings.countBased() ? number : arrival.time();
         return settings.needsPositions()
                 ? WindowEntry.positioned(arrival, sequence++, position, settings.sliceOf(position))
@@ -278,7 +276,7 @@ public final class WindowJoin<T> implements AutoCloseable {
 
     /** The {@link WindowEntry#position} below which every record of this side has expired. */
     public long expiryCutoff(Side side) {
-        return retention.expiryCutoff(window(side));
+        return retention.expiryCutoff(windows.of(side));
     }
 
     private void trackRates(Side side) {
@@ -337,7 +335,7 @@ public final class WindowJoin<T> implements AutoCloseable {
                 each != null;
                 each = stored.inHeap().poll()) {
             WindowEntry<T> record = newEntry(each.arrival());
-            record.mark(each.marks());
+            record.setFlags(each.flags());
             restored.add(record);
         }
         restored.forEach(record -> retention.admitRestored(record, stored.time()));
@@ -369,7 +367,7 @@ public final class WindowJoin<T> implements AutoCloseable {
     public long bytesNeeded() {
         double bytes = (double) state.sharedBytes();
         for (Side side : Side.values()) {
-            Window<T> window = window(side);
+            Window<T> window = windows.of(side);
             WindowEntry<T> oldest = window.oldest();
             if (oldest != null) {
                 double held = (double) (settings.countBased() ? window.size() : time.newest(side) - oldest.time);
@@ -405,12 +403,12 @@ public final class WindowJoin<T> implements AutoCloseable {
     }
 
     private long reportAt(Window<T> window, WindowEntry<T> record, OptionalLong passedAt) {
-        long inSilence = Math.min(time.clockAt(window.dueTime(record)), window.suspects.deadlineOf(record));
+        long inSilence = Math.min(time.clockAt(window.dueTime(record)), window.unconfirmed.deadlineOf(record));
         return passedAt.isPresent() ? Math.min(inSilence, passedAt.getAsLong() + settings.idleTimeout()) : inSilence;
     }
 
     public Statistics statistics(Side side) {
-        Window<T> window = window(side);
+        Window<T> window = windows.of(side);
         return new Statistics(
                 window.size(),
                 window.unaccounted(),

@@ -1,10 +1,11 @@
 package io.mwjoin.windowjoin.entry;
 
+import io.mwjoin.value.BinarySearch;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A record in a window. Its marks are bit flags, whose values {@code window} FlowFiles store. */
+/** A record in a window. Its flags are bit flags, whose values {@code window} FlowFiles store. */
 public sealed class WindowEntry<T> {
     /** This object, its places in the expiry queue and in the stored log, and its place in the largest kind of index. */
     private static final int OVERHEAD_BYTES = 48 + 12 + 32;
@@ -30,17 +31,17 @@ public sealed class WindowEntry<T> {
     /** Set once no better partner can come for a left record that has been paired with its best one. */
     public static final int DECIDED = 64;
 
-    /** A record with none of these marks still waits to be paired or reported. */
+    /** A record with none of these flags still waits to be paired or reported. */
     public static final int ACCOUNTED = MATCHED | SHED | REPORTED;
 
-    /** The marks that a record keeps on disk. The others follow from its time. */
+    /** The flags that a record keeps on disk. The others follow from its time. */
     public static final int OUTCOMES = ACCOUNTED | DECIDED;
 
-    /** What has a record that is on disk. */
-    public interface Home<T> {
-        int marksOf(long sequence);
+    /** The run that holds a record on disk. */
+    public interface Owner<T> {
+        int flagsOf(long sequence);
 
-        void mark(long sequence, int mark);
+        void setFlags(long sequence, int setFlags);
 
         T itemOf(long sequence);
     }
@@ -48,9 +49,9 @@ public sealed class WindowEntry<T> {
     /** A record that has been read from disk. There can be several of these for one record. */
     private static final class Spilled<T> extends WindowEntry<T> {
         private final long position;
-        private final Home<T> home;
+        private final Owner<T> home;
 
-        Spilled(Arrival<T> arrival, long sequence, long position, Home<T> home) {
+        Spilled(Arrival<T> arrival, long sequence, long position, Owner<T> home) {
             super(arrival, sequence, 0);
             this.position = position;
             this.home = home;
@@ -62,18 +63,18 @@ public sealed class WindowEntry<T> {
         }
 
         @Override
-        public Home<T> home() {
+        public Owner<T> home() {
             return home;
         }
 
         @Override
-        public int marks() {
-            return home.marksOf(sequence);
+        public int flags() {
+            return home.flagsOf(sequence);
         }
 
         @Override
-        public void mark(int mark) {
-            home.mark(sequence, mark);
+        public void setFlags(int setFlags) {
+            home.setFlags(sequence, setFlags);
         }
 
         @Override
@@ -124,7 +125,7 @@ public sealed class WindowEntry<T> {
 
     public final @Nullable Object key;
     public final int bytes;
-    byte marks;
+    byte flags;
 
     /** Belongs to the index: the record's place in its arrays. */
     public int slot;
@@ -149,7 +150,7 @@ public sealed class WindowEntry<T> {
         return new Positioned<>(arrival, sequence, position, slice);
     }
 
-    public static <T> WindowEntry<T> spilled(Arrival<T> arrival, long sequence, long position, Home<T> home) {
+    public static <T> WindowEntry<T> spilled(Arrival<T> arrival, long sequence, long position, Owner<T> home) {
         return new Spilled<>(arrival, sequence, position, home);
     }
 
@@ -180,16 +181,16 @@ public sealed class WindowEntry<T> {
         return 0;
     }
 
-    public int marks() {
-        return marks;
+    public int flags() {
+        return flags;
     }
 
-    public boolean is(int mark) {
-        return (marks() & mark) != 0;
+    public boolean is(int setFlags) {
+        return (flags() & setFlags) != 0;
     }
 
     /** Null for a record in the heap. */
-    public @Nullable Home<T> home() {
+    public @Nullable Owner<T> home() {
         return null;
     }
 
@@ -202,12 +203,12 @@ public sealed class WindowEntry<T> {
         return Objects.requireNonNull(item);
     }
 
-    public void mark(int mark) {
-        marks = (byte) (marks | mark);
+    public void setFlags(int setFlags) {
+        flags = (byte) (flags | setFlags);
     }
 
     public void confirm() {
-        marks = (byte) (marks & ~UNCONFIRMED);
+        flags = (byte) (flags & ~UNCONFIRMED);
     }
 
     /**
@@ -241,15 +242,7 @@ public sealed class WindowEntry<T> {
 
     /** How many of these sorted records come before the sort key, or are at it. */
     public static <T> int countThrough(List<WindowEntry<T>> sorted, SortKey sortKey) {
-        int low = 0;
-        for (int high = sorted.size(); low < high; ) {
-            int middle = (low + high) >>> 1;
-            if (sorted.get(middle).compareTo(sortKey) <= 0) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        return low;
+        return BinarySearch.firstWhere(
+                0, sorted.size(), place -> sorted.get(place).compareTo(sortKey) > 0);
     }
 }

@@ -41,7 +41,7 @@ public final class Coordinator {
     private final Partitioner partitioner;
     private final TimeService time;
     private final String nodeId;
-    private final Waits<String> beats;
+    private final WaitTimers<String> beats;
     private long reportedAt;
 
     public Coordinator(StateManager states, NodeTypeProvider nifi, Partitioner partitioner, TimeService time)
@@ -50,7 +50,7 @@ public final class Coordinator {
         this.nifi = nifi;
         this.partitioner = partitioner;
         this.time = time;
-        this.beats = new Waits<>(time);
+        this.beats = new WaitTimers<>(time);
         this.reportedAt = time.nanoTime() - HEARTBEAT.toNanos();
         this.nodeId = Objects.requireNonNullElseGet(states.getState(Scope.LOCAL).get(NODE_ID), () -> UUID.randomUUID()
                 .toString());
@@ -106,7 +106,7 @@ public final class Coordinator {
             Map<Integer, Long> generations,
             Map<String, List<Long>> channels)
             throws IOException {
-        beats.areFor(known.nodes().entrySet().stream().map(Coordinator::beatOf).toList());
+        beats.track(known.nodes().entrySet().stream().map(Coordinator::beatOf).toList());
         ClusterState.Node own = known.nodes().get(nodeId);
         if (own != null
                 && own.status().equals(status)

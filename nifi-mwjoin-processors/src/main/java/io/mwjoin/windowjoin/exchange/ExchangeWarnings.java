@@ -22,20 +22,20 @@ public final class ExchangeWarnings {
 
     private final Bulletins bulletins;
     private final TimeService time;
-    private final Waits<Boolean> connected;
-    private final Waits<Set<Integer>> unattended;
+    private final WaitTimers<Boolean> connected;
+    private final WaitTimers<Set<Integer>> unattended;
     private int moves;
     private long movedAt;
 
     public ExchangeWarnings(Bulletins bulletins, TimeService time) {
         this.bulletins = bulletins;
         this.time = time;
-        this.connected = new Waits<>(time);
-        this.unattended = new Waits<>(time);
+        this.connected = new WaitTimers<>(time);
+        this.unattended = new WaitTimers<>(time);
     }
 
     public void checkConnection(Coordinator coordinator) {
-        if (connected.areFor(List.of(coordinator.isConnected())).hasLasted(false, QUIET)) {
+        if (connected.track(List.of(coordinator.isConnected())).hasLasted(false, QUIET)) {
             bulletins.warn(
                     "This node is not connected to the cluster, so its input and its partitions wait. Connect it, or offload it.");
         }
@@ -71,7 +71,7 @@ public final class ExchangeWarnings {
         Set<Integer> lost = cluster.partitionsWithout((id, node) -> true);
         lost.addAll(stranded);
         // While partitions are being restored, the set keeps changing.
-        if (unattended.areFor(List.of(lost)).hasLasted(lost, QUIET) && !lost.isEmpty()) {
+        if (unattended.track(List.of(lost)).hasLasted(lost, QUIET) && !lost.isEmpty()) {
             bulletins.warn(
                     "stranded",
                     "The %s, because their FlowFiles are not on one node. %s"

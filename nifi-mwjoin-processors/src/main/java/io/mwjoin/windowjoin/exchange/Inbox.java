@@ -29,8 +29,8 @@ public final class Inbox {
     private static final Duration USUAL_DELAY = Duration.ofSeconds(2);
 
     private final OwnedPartitions owned;
-    private final Waits<String> unfinished;
-    private final Waits<String> waits;
+    private final WaitTimers<String> unfinished;
+    private final WaitTimers<String> waits;
 
     /** For each channel its rounds by their ends, and for each round its pieces by their partitions. */
     private final Map<String, NavigableMap<Long, Map<Integer, Piece>>> rounds = new TreeMap<>();
@@ -42,8 +42,8 @@ public final class Inbox {
 
     public Inbox(OwnedPartitions owned, TimeService time) {
         this.owned = owned;
-        this.waits = new Waits<>(time);
-        this.unfinished = new Waits<>(time);
+        this.waits = new WaitTimers<>(time);
+        this.unfinished = new WaitTimers<>(time);
     }
 
     public void refill(LoopContents contents, ClusterState cluster) {
@@ -57,8 +57,8 @@ public final class Inbox {
                         .computeIfAbsent(piece.end(), unused -> new TreeMap<>())
                         .put(piece.partition(), piece));
         times.keySet().retainAll(rounds.keySet());
-        waits.areFor(rounds.keySet().stream().filter(this::isAwaited).toList());
-        unfinished.areFor(rounds.keySet().stream().filter(this::isUnfinished).toList());
+        waits.track(rounds.keySet().stream().filter(this::isAwaited).toList());
+        unfinished.track(rounds.keySet().stream().filter(this::isUnfinished).toList());
     }
 
     /**

@@ -23,15 +23,15 @@ public record LoopContents(
         QueuedPartition foreign =
                 new QueuedPartition(-1, contents.foreignHeads, contents.foreignParts, contents.foreignPieces);
         for (FlowFile flowFile : flowFiles) {
-            QueuedPartition target = epoch.equals(flowFile.getAttribute(Labels.EPOCH))
+            QueuedPartition target = epoch.equals(flowFile.getAttribute(ExchangeAttributes.EPOCH))
                     ? contents.partitions.computeIfAbsent(
-                            Labels.partition(flowFile),
+                            ExchangeAttributes.partition(flowFile),
                             number -> new QueuedPartition(
                                     number, new ArrayList<>(), new ArrayList<>(), new ArrayList<>()))
                     : foreign;
             if (isHead(flowFile)) {
                 target.heads().add(flowFile);
-            } else if (flowFile.getAttribute(Labels.CHANNEL) != null) {
+            } else if (flowFile.getAttribute(ExchangeAttributes.CHANNEL) != null) {
                 target.pieces().add(Piece.of(flowFile));
             } else {
                 target.parts().add(flowFile);
@@ -41,13 +41,13 @@ public record LoopContents(
     }
 
     public static boolean isOfExchange(FlowFile flowFile) {
-        return flowFile.getAttribute(Labels.EPOCH) != null;
+        return flowFile.getAttribute(ExchangeAttributes.EPOCH) != null;
     }
 
     /** A head holds no records. */
     public static boolean isHead(FlowFile flowFile) {
         return isOfExchange(flowFile)
-                && flowFile.getAttribute(Labels.CHANNEL) == null
+                && flowFile.getAttribute(ExchangeAttributes.CHANNEL) == null
                 && flowFile.getAttribute(WindowJoinRoutes.NUMBER) == null;
     }
 

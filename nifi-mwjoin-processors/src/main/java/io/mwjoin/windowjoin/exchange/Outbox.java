@@ -90,15 +90,15 @@ public final class Outbox {
         ends.put(channel, after);
 
         Map<String, String> ofRound = Map.of(
-                Labels.CHANNEL,
+                ExchangeAttributes.CHANNEL,
                 channel,
-                Labels.END,
+                ExchangeAttributes.END,
                 Long.toString(end),
-                Labels.ENDS,
+                ExchangeAttributes.ENDS,
                 StringUtils.join(after, ','),
-                Labels.BATCH,
+                ExchangeAttributes.BATCH,
                 Long.toString(cluster.batch()),
-                Labels.TIME,
+                ExchangeAttributes.TIME,
                 Long.toString(earliest));
         List<FlowFile> sent = new ArrayList<>();
         pieces.forEach(partition -> {
@@ -107,11 +107,11 @@ public final class Outbox {
                     .toArray();
             List<WindowJoin.Stored<HeldRecord>> own = LazyList.of(indexes.length, place -> {
                 WindowJoin.Stored<HeldRecord> record = records.get(indexes[place]);
-                return new WindowJoin.Stored<>(first + indexes[place], record.arrival(), record.marks());
+                return new WindowJoin.Stored<>(first + indexes[place], record.arrival(), record.flags());
             });
-            Map<String, String> attributes = Labels.of(cluster.epoch(), partition);
+            Map<String, String> attributes = ExchangeAttributes.of(cluster.epoch(), partition);
             attributes.putAll(ofRound);
-            attributes.put(Labels.AFTER, before.get(partition).toString());
+            attributes.put(ExchangeAttributes.AFTER, before.get(partition).toString());
             FlowFile piece = session.write(session.create(), out -> PartWriter.writePiece(out, own, time, schemas));
             sent.add(session.putAllAttributes(piece, attributes));
         });

@@ -29,11 +29,11 @@ public final class OwnedPartitions {
 
     private final SortedMap<Integer, Partition> owned = new TreeMap<>();
     private final ExchangeWarnings warnings;
-    private final Waits<Integer> missing;
+    private final WaitTimers<Integer> missing;
 
     public OwnedPartitions(ExchangeWarnings warnings, TimeService time) {
         this.warnings = warnings;
-        this.missing = new Waits<>(time);
+        this.missing = new WaitTimers<>(time);
     }
 
     /**
@@ -53,7 +53,7 @@ public final class OwnedPartitions {
                 incomplete.add(number);
             }
         });
-        if (!missing.areFor(incomplete).thatHaveLasted(REBALANCING).isEmpty()) {
+        if (!missing.track(incomplete).thatHaveLasted(REBALANCING).isEmpty()) {
             warnings.noteMove();
             throw new Moved();
         }

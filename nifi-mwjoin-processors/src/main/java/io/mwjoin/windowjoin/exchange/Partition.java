@@ -56,7 +56,7 @@ public final class Partition {
     /** Puts the heads of a new epoch on the loop. */
     public static void createHeads(ProcessSession session, String epoch, int partitions) {
         for (int number = 0; number < partitions; number++) {
-            write(session, session.create(), new Progress(0, Map.of()), Labels.of(epoch, number));
+            write(session, session.create(), new Progress(0, Map.of()), ExchangeAttributes.of(epoch, number));
         }
     }
 
@@ -98,8 +98,8 @@ public final class Partition {
     }
 
     private Map<String, String> labels(String epoch) {
-        Map<String, String> labels = Labels.of(epoch, number);
-        labels.put(Labels.GENERATION, Long.toString(generation));
+        Map<String, String> labels = ExchangeAttributes.of(epoch, number);
+        labels.put(ExchangeAttributes.GENERATION, Long.toString(generation));
         return labels;
     }
 

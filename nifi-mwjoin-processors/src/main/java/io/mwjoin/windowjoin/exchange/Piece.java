@@ -25,12 +25,12 @@ public record Piece(FlowFile flowFile, int partition, String channel, long after
     static Piece of(FlowFile flowFile) {
         return new Piece(
                 flowFile,
-                Labels.partition(flowFile),
-                String.valueOf(flowFile.getAttribute(Labels.CHANNEL)),
-                Labels.number(flowFile, Labels.AFTER),
-                Labels.number(flowFile, Labels.END),
-                Labels.number(flowFile, Labels.BATCH),
-                Labels.number(flowFile, Labels.TIME));
+                ExchangeAttributes.partition(flowFile),
+                String.valueOf(flowFile.getAttribute(ExchangeAttributes.CHANNEL)),
+                ExchangeAttributes.number(flowFile, ExchangeAttributes.AFTER),
+                ExchangeAttributes.number(flowFile, ExchangeAttributes.END),
+                ExchangeAttributes.number(flowFile, ExchangeAttributes.BATCH),
+                ExchangeAttributes.number(flowFile, ExchangeAttributes.TIME));
     }
 
     static String channelOf(String sender, @Nullable Side side) {
@@ -51,7 +51,7 @@ public record Piece(FlowFile flowFile, int partition, String channel, long after
 
     /** For each partition, the end of its latest piece in this round or an earlier one. */
     List<Long> ends() {
-        return Labels.list(flowFile, Labels.ENDS).stream()
+        return ExchangeAttributes.list(flowFile, ExchangeAttributes.ENDS).stream()
                 .map(NumberUtils::toLong)
                 .toList();
     }

@@ -13,7 +13,7 @@ import org.apache.nifi.flowfile.FlowFile;
 /** One partition's FlowFiles on this node. There can be copies of any of them, older ones too. */
 public record QueuedPartition(int number, List<FlowFile> heads, List<FlowFile> parts, List<Piece> pieces) {
     private static long generationOf(FlowFile flowFile) {
-        return Labels.number(flowFile, Labels.GENERATION);
+        return ExchangeAttributes.number(flowFile, ExchangeAttributes.GENERATION);
     }
 
     /** The newest head. There has to be one. */
@@ -33,7 +33,8 @@ public record QueuedPartition(int number, List<FlowFile> heads, List<FlowFile> p
                                 .map(part -> part.getAttribute(WindowJoinRoutes.NUMBER))
                                 .distinct()
                                 .count()
-                        == Labels.list(head(), WindowJoinRoutes.PARTS).size();
+                        == ExchangeAttributes.list(head(), WindowJoinRoutes.PARTS)
+                                .size();
     }
 
     public List<FlowFile> listedParts() {
@@ -41,7 +42,7 @@ public record QueuedPartition(int number, List<FlowFile> heads, List<FlowFile> p
     }
 
     private static Predicate<FlowFile> listedBy(FlowFile head) {
-        Set<String> numbers = Set.copyOf(Labels.list(head, WindowJoinRoutes.PARTS));
+        Set<String> numbers = Set.copyOf(ExchangeAttributes.list(head, WindowJoinRoutes.PARTS));
         return part -> Objects.equals(part.getAttribute(WindowJoinRoutes.LOG), head.getAttribute(WindowJoinRoutes.LOG))
                 && numbers.contains(String.valueOf(part.getAttribute(WindowJoinRoutes.NUMBER)));
     }

@@ -9,19 +9,24 @@ import io.mwjoin.windowjoin.config.WindowJoinRoutes;
 import io.mwjoin.windowjoin.engine.WindowJoin;
 import io.mwjoin.windowjoin.entry.Arrival;
 import io.mwjoin.windowjoin.entry.Side;
-import io.mwjoin.windowjoin.exchange.Labels;
+import io.mwjoin.windowjoin.exchange.ExchangeAttributes;
 import io.mwjoin.windowjoin.exchange.LoopContents;
-import io.mwjoin.windowjoin.exchange.Waits;
+import io.mwjoin.windowjoin.exchange.WaitTimers;
+import io.mwjoin.windowjoin.input.BatchInput;
+import io.mwjoin.windowjoin.input.QueuePosition;
+import io.mwjoin.windowjoin.input.QueuedInputs;
+import io.mwjoin.windowjoin.output.BatchOutputs;
+import io.mwjoin.windowjoin.output.WindowJoinOutputs;
 import io.mwjoin.windowjoin.plan.Groups;
 import io.mwjoin.windowjoin.plan.Partitioner;
 import io.mwjoin.windowjoin.state.HeldRecord;
 import io.mwjoin.windowjoin.state.JoinState;
 import io.mwjoin.windowjoin.state.RunFiles;
 import io.mwjoin.windowjoin.state.StateLog;
+import io.mwjoin.windowjoin.trigger.Loop;
+import io.mwjoin.windowjoin.trigger.WindowJoinTrigger;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -51,7 +56,7 @@ final class BatchIntake extends Intake {
 
     private final WaitingBatches batches;
     private final RunFiles files;
-    private final Waits<QueueSize> unchanged;
+    private final WaitTimers<QueueSize> unchanged;
     private boolean hasMore;
     private long lookedAt;
 
@@ -59,13 +64,13 @@ final class BatchIntake extends Intake {
         super(state, time);
         this.batches = batches;
         this.files = files;
-        this.unchanged = new Waits<>(time);
+        this.unchanged = new WaitTimers<>(time);
     }
 
     @Override
     Summary join(WindowJoinTrigger trigger, QueuedInputs inputs, WindowJoinOutputs outputs) {
         QueueSize size = trigger.session().getQueueSize();
-        boolean same = unchanged.areFor(List.of(size)).hasLasted(size, Duration.ofNanos(1));
+        boolean same = unchanged.track(List.of(size)).hasLasted(size, Duration.ofNanos(1));
         if (same && !hasMore && time.nanoTime() - lookedAt < QUIET_LOOK.toNanos()) {
             return Summary.without(Outcome.IDLE);
         }
@@ -74,10 +79,10 @@ final class BatchIntake extends Intake {
         inputs.takeRefused(trigger.session(), (flowFile, error) -> fail(trigger, List.of(flowFile), error));
         warn(trigger, inputs, size);
         boolean routed = trigger.configuration().partitioner() != null && route(trigger, inputs);
-        WaitingBatches.Decisions decisions = batches.look(inputs::all, trigger.loop() == WindowJoinRuntime.Loop.FULL);
-List<Batch> ready = decisions.ready();
-Map<List<FlowFile>, String> failures = decisions.failures();
-inputs.take(failures.keySet().stream().flatMap(List::stream).toList(), trigger.session());
+        WaitingBatches.Decisions decisions = batches.look(inputs::all, trigger.loop() == Loop.FULL);
+        List<Batch> ready = decisions.ready();
+        Map<List<FlowFile>, String> failures = decisions.failures();
+        inputs.take(failures.keySet().stream().flatMap(List::stream).toList(), trigger.session());
         failures.forEach((flowFiles, error) -> fail(trigger, flowFiles, error));
         Map<Side, Long> arrivals = new EnumMap<>(Side.class);
         List<Batch> chosen = firstOf(ready);
@@ -117,14 +122,14 @@ inputs.take(failures.keySet().stream().flatMap(List::stream).toList(), trigger.s
 
     /** Sends new input round the loop, to the node of its group. Returns whether there was any. */
     private static boolean route(WindowJoinTrigger trigger, QueuedInputs inputs) {
-        if (trigger.loop() == WindowJoinRuntime.Loop.TERMINATED) {
+        if (trigger.loop() == Loop.TERMINATED) {
             throw new ConfigurationException(
                     "On a cluster, a batch meets through the relationship window, which is terminated. Connect it back to this processor. "
                             + WindowJoinRoutes.BALANCE_THE_LOOP);
         }
         Groups groups = trigger.configuration().groups();
-        Function<FlowFile, String> partition = flowFile ->
-                Labels.balancedBy(Partitioner.partitionOf(Groups.keyOf(groups.attributes(), groups.of(flowFile))));
+        Function<FlowFile, String> partition = flowFile -> ExchangeAttributes.balancedBy(
+                Partitioner.partitionOf(Groups.keyOf(groups.attributes(), groups.of(flowFile))));
         List<FlowFile> astray = Stream.of(Side.values())
                 .flatMap(side -> inputs.all(side).stream())
                 .filter(flowFile ->

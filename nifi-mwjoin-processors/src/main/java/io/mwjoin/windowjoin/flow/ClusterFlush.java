@@ -5,6 +5,11 @@ import io.mwjoin.nifi.Queues;
 import io.mwjoin.windowjoin.config.WindowJoinRoutes;
 import io.mwjoin.windowjoin.exchange.ClusterState;
 import io.mwjoin.windowjoin.exchange.Coordinator;
+import io.mwjoin.windowjoin.input.FlushMarker;
+import io.mwjoin.windowjoin.input.QueuePosition;
+import io.mwjoin.windowjoin.input.QueuedInputs;
+import io.mwjoin.windowjoin.trigger.Loop;
+import io.mwjoin.windowjoin.trigger.WindowJoinTrigger;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -38,7 +43,7 @@ final class ClusterFlush {
     /** The input up to it belongs to the present batch, on every node. */
     private QueuePosition limit = QueuePosition.FIRST;
 
-    /** Null where the cluster's state says it. */
+    /** The flushes for which this node has sent all earlier input. Null until it has changed from what this node last reported. */
     private @Nullable Long ended;
 
     ClusterFlush(Coordinator coordinator, TimeService time) {
@@ -78,7 +83,7 @@ final class ClusterFlush {
                     .reduce(hasRunFor(BEFORE_SENDING) ? limit : QueuePosition.FIRST, QueuePosition::orEarlier);
         }
         inputs.fill(limit);
-        boolean seesInput = trigger.loop() == WindowJoinRuntime.Loop.OPEN;
+        boolean seesInput = trigger.loop() == Loop.OPEN;
         if (ended(cluster) < cluster.batch()) {
             QueuePosition flushed = position(cluster.flushedUntil());
             boolean anyMissed = inputs.refuseUpTo(flushed, MISSED);

@@ -12,13 +12,17 @@ import io.mwjoin.windowjoin.exchange.Inbox;
 import io.mwjoin.windowjoin.exchange.LoopContents;
 import io.mwjoin.windowjoin.exchange.Outbox;
 import io.mwjoin.windowjoin.exchange.OwnedPartitions;
-import io.mwjoin.windowjoin.exchange.Pace;
 import io.mwjoin.windowjoin.exchange.Partition;
 import io.mwjoin.windowjoin.exchange.QueuedPartition;
-import io.mwjoin.windowjoin.exchange.Waits;
+import io.mwjoin.windowjoin.exchange.SendThrottle;
+import io.mwjoin.windowjoin.exchange.WaitTimers;
+import io.mwjoin.windowjoin.input.QueuedInputs;
+import io.mwjoin.windowjoin.output.WindowJoinOutputs;
 import io.mwjoin.windowjoin.plan.Partitioner;
 import io.mwjoin.windowjoin.state.JoinState;
 import io.mwjoin.windowjoin.state.StateLog;
+import io.mwjoin.windowjoin.trigger.Loop;
+import io.mwjoin.windowjoin.trigger.WindowJoinTrigger;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,7 +58,7 @@ final class ClusterIntake extends Intake {
     private final ExchangeWarnings warnings;
 
     /** The partitions of which this node has FlowFiles, but not the windows. */
-    private final Waits<Integer> stranded;
+    private final WaitTimers<Integer> stranded;
 
     /** The epoch whose heads this node has committed, and which it offers to the cluster. */
     private @Nullable String offered;
@@ -77,12 +81,12 @@ final class ClusterIntake extends Intake {
         this.sender = new InputSender(coordinator, new Outbox(partitioner), time);
         this.owned = new OwnedPartitions(warnings, time);
         this.inbox = new Inbox(owned, time);
-        this.stranded = new Waits<>(time);
+        this.stranded = new WaitTimers<>(time);
     }
 
     @Override
     Summary join(WindowJoinTrigger trigger, QueuedInputs inputs, WindowJoinOutputs outputs) throws IOException {
-        if (trigger.loop() == WindowJoinRuntime.Loop.TERMINATED) {
+        if (trigger.loop() == Loop.TERMINATED) {
             throw new ConfigurationException(
                     "On a cluster, records reach their partners through the relationship window, which is terminated. Connect it back to this processor. "
                             + WindowJoinRoutes.BALANCE_THE_LOOP);
@@ -103,7 +107,7 @@ final class ClusterIntake extends Intake {
         ProcessSession holder = intact ? takePartitions(trigger, contents, cluster) : null;
         Set<Integer> others = new HashSet<>(contents.partitions().keySet());
         others.removeAll(owned.numbers());
-        stranded.areFor(others);
+        stranded.track(others);
         if (holder != null && others.stream().allMatch(number -> stranded.hasLasted(number, ARRIVAL))) {
             inbox.refill(contents, cluster);
             summary = joinPieces(trigger, holder, outputs, cluster, summary.outcome());
@@ -133,7 +137,7 @@ final class ClusterIntake extends Intake {
         }
         offered = null;
         epoch = cluster.epoch();
-        return sender.report(cluster, owned, saturated, heldBack, trigger.loop() == WindowJoinRuntime.Loop.FULL);
+        return sender.report(cluster, owned, saturated, heldBack, trigger.loop() == Loop.FULL);
     }
 
     /** Takes the heads and the pieces, and restores the partitions that have arrived. Null if nothing may be joined in this trigger. */
@@ -188,12 +192,12 @@ final class ClusterIntake extends Intake {
         boolean sealed = cluster.flush() != null && cluster.flush().sealed();
         List<ClusterState.Status> nodes = coordinator.statuses(cluster);
 
-        WindowJoinBatch batch = new WindowJoinBatch(
+        FeedMerger batch = new FeedMerger(
                 trigger,
                 left,
                 right,
                 (side, until) -> !inbox.unfinishedSides().contains(side)
-                        && (sealed || Pace.hasPassed(side, until, nodes, sender.endsInFlush(cluster))));
+                        && (sealed || SendThrottle.hasPassed(side, until, nodes, sender.endsInFlush(cluster))));
         batch.run(waiting -> tick(waiting, nodes));
         boolean anyLeft = Stream.of(left.finish(), right.finish()).anyMatch(Boolean.TRUE::equals);
         saturated = inbox.sidesBeyond(trigger.configuration().memory().queuedPieces());

@@ -12,10 +12,16 @@ import io.mwjoin.windowjoin.exchange.Coordinator;
 import io.mwjoin.windowjoin.exchange.LoopContents;
 import io.mwjoin.windowjoin.exchange.Outbox;
 import io.mwjoin.windowjoin.exchange.OwnedPartitions;
-import io.mwjoin.windowjoin.exchange.Pace;
 import io.mwjoin.windowjoin.exchange.Piece;
+import io.mwjoin.windowjoin.exchange.SendThrottle;
+import io.mwjoin.windowjoin.input.FlushMarker;
+import io.mwjoin.windowjoin.input.QueuedInputs;
+import io.mwjoin.windowjoin.input.SideFeed;
+import io.mwjoin.windowjoin.output.WindowJoinOutputs;
 import io.mwjoin.windowjoin.state.HeldRecord;
 import io.mwjoin.windowjoin.state.PartReader;
+import io.mwjoin.windowjoin.trigger.Loop;
+import io.mwjoin.windowjoin.trigger.WindowJoinTrigger;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,7 +44,7 @@ final class InputSender {
 
     private final Coordinator coordinator;
     private final Outbox outbox;
-    private final Pace pace = new Pace();
+    private final SendThrottle throttle = new SendThrottle();
     private final TimeService time;
     private final ClusterFlush flush;
 
@@ -72,7 +78,7 @@ final class InputSender {
                 flush.marker(),
                 saturated,
                 heldBack,
-                pace.backlog(),
+                throttle.backlog(),
                 loopIsFull || hasForeignRecords);
         return coordinator.report(cluster, flush.clearUntil(), status, owned.generations(), outbox.ends());
     }
@@ -98,9 +104,9 @@ final class InputSender {
             throws IOException {
         hasForeignRecords = contents.hasForeignRecords();
         // A full loop hides the input, which says nothing about whether there is any.
-        if (trigger.loop() == WindowJoinRuntime.Loop.OPEN) {
-            Stream.of(Side.values()).forEach(side -> pace.note(side, List.of(), inputs.peek(side) != null));
-            flush.noteProgress(cluster, pace.backlog().isEmpty() && !hasForeignRecords);
+        if (trigger.loop() == Loop.OPEN) {
+            Stream.of(Side.values()).forEach(side -> throttle.note(side, List.of(), inputs.peek(side) != null));
+            flush.noteProgress(cluster, throttle.backlog().isEmpty() && !hasForeignRecords);
         }
         flush.advance(trigger, inputs, cluster);
         if (!cluster.loopWorks() || flush.hasEnded(cluster)) {
@@ -109,7 +115,7 @@ final class InputSender {
         boolean sent = sendForeign(trigger, outputs, cluster, contents, foreignPartsHaveCome);
         FlushMarker markers = new FlushMarker(trigger, inputs);
         for (Side side : Side.values()) {
-            if (inputs.peek(side) != null && pace.allows(side, coordinator.statuses(cluster))) {
+            if (inputs.peek(side) != null && throttle.allows(side, coordinator.statuses(cluster))) {
                 sent |= sendSide(trigger, inputs, markers, cluster, side);
             }
         }
@@ -139,7 +145,7 @@ final class InputSender {
                 pieces.addAll(outbox.sendInput(trigger.session(), cluster, side, round));
                 round.clear();
             }
-            pace.note(side, pieces, feed.finish(wholeInputs) != null || feed.isCutShort());
+            throttle.note(side, pieces, feed.finish(wholeInputs) != null || feed.isCutShort());
         } finally {
             feed.release();
         }

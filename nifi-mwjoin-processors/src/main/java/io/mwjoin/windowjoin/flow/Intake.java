@@ -2,8 +2,11 @@ package io.mwjoin.windowjoin.flow;
 
 import io.mwjoin.clock.TimeService;
 import io.mwjoin.windowjoin.entry.Side;
-import io.mwjoin.windowjoin.exchange.Waits;
+import io.mwjoin.windowjoin.exchange.WaitTimers;
+import io.mwjoin.windowjoin.input.QueuedInputs;
+import io.mwjoin.windowjoin.output.WindowJoinOutputs;
 import io.mwjoin.windowjoin.state.JoinState;
+import io.mwjoin.windowjoin.trigger.WindowJoinTrigger;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -48,13 +51,13 @@ abstract sealed class Intake permits LocalIntake, ClusterIntake, BatchIntake {
 
     final JoinState state;
     final TimeService time;
-    private final Waits<Set<Long>> foreignParts;
+    private final WaitTimers<Set<Long>> foreignParts;
     private long tickedAt;
 
     Intake(JoinState state, TimeService time) {
         this.state = state;
         this.time = time;
-        this.foreignParts = new Waits<>(time);
+        this.foreignParts = new WaitTimers<>(time);
         this.tickedAt = time.nanoTime();
     }
 
@@ -75,7 +78,7 @@ abstract sealed class Intake permits LocalIntake, ClusterIntake, BatchIntake {
     /** Given the queued parts of other logs: whether there are any, and none has come for a while. */
     final boolean haveAllCome(List<FlowFile> parts) {
         Set<Long> ids = parts.stream().map(FlowFile::getId).collect(Collectors.toSet());
-        return foreignParts.areFor(List.of(ids)).hasLasted(ids, QUIET_PERIOD) && !ids.isEmpty();
+        return foreignParts.track(List.of(ids)).hasLasted(ids, QUIET_PERIOD) && !ids.isEmpty();
     }
 
     /** {@code hidden} says that records may be waiting that the join cannot see. */

@@ -6,8 +6,16 @@ import io.mwjoin.record.ConfigurationException;
 import io.mwjoin.windowjoin.config.WindowJoinRoutes;
 import io.mwjoin.windowjoin.entry.Side;
 import io.mwjoin.windowjoin.exchange.LoopContents;
+import io.mwjoin.windowjoin.input.Feed;
+import io.mwjoin.windowjoin.input.FlushMarker;
+import io.mwjoin.windowjoin.input.QueuePosition;
+import io.mwjoin.windowjoin.input.QueuedInputs;
+import io.mwjoin.windowjoin.input.SideFeed;
+import io.mwjoin.windowjoin.output.WindowJoinOutputs;
 import io.mwjoin.windowjoin.state.JoinState;
 import io.mwjoin.windowjoin.state.StateLog;
+import io.mwjoin.windowjoin.trigger.Loop;
+import io.mwjoin.windowjoin.trigger.WindowJoinTrigger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -90,7 +98,7 @@ final class LocalIntake extends Intake {
 
     private Summary joinInput(WindowJoinTrigger trigger, QueuedInputs inputs, boolean first) {
         // The queues may be too long to put a partly joined input back in its place.
-        boolean holds = trigger.loop() != WindowJoinRuntime.Loop.TERMINATED && inputs.queuesAreLong();
+        boolean holds = trigger.loop() != Loop.TERMINATED && inputs.queuesAreLong();
         FlushMarker marker = new FlushMarker(trigger, inputs);
         List<FlowFile> joined = new ArrayList<>();
         List<SideFeed> feeds = Stream.of(Side.values())
@@ -103,10 +111,10 @@ final class LocalIntake extends Intake {
                         joined::add,
                         arrival -> state.add(arrival, log)))
                 .toList();
-        WindowJoinBatch batch =
-                new WindowJoinBatch(trigger, feeds.getFirst(), feeds.getLast(), (side, until) -> inputs.hasMarker());
+        FeedMerger batch =
+                new FeedMerger(trigger, feeds.getFirst(), feeds.getLast(), (side, until) -> inputs.hasMarker());
         try {
-            batch.run(waiting -> tick(waiting, trigger.loop() == WindowJoinRuntime.Loop.FULL));
+            batch.run(waiting -> tick(waiting, trigger.loop() == Loop.FULL));
             feeds.forEach(feed -> stalled.compute(feed.side(), (side, none) -> feed.finish(holds)));
         } finally {
             feeds.forEach(SideFeed::release);

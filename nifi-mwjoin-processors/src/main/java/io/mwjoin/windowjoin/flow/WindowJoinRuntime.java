@@ -4,7 +4,6 @@ import io.mwjoin.clock.TimeService;
 import io.mwjoin.disk.DamagedFileException;
 import io.mwjoin.format.ContentFormat;
 import io.mwjoin.format.OutputFactory;
-import io.mwjoin.nifi.Bulletins;
 import io.mwjoin.nifi.ProcessorEnvironment;
 import io.mwjoin.nifi.StopSignal;
 import io.mwjoin.record.ConfigurationException;
@@ -15,11 +14,15 @@ import io.mwjoin.windowjoin.exchange.Coordinator;
 import io.mwjoin.windowjoin.exchange.ExchangeWarnings;
 import io.mwjoin.windowjoin.exchange.OwnedPartitions;
 import io.mwjoin.windowjoin.flow.Intake.Outcome;
+import io.mwjoin.windowjoin.input.QueuedInputs;
+import io.mwjoin.windowjoin.output.WindowJoinOutputs;
 import io.mwjoin.windowjoin.plan.PairCondition;
 import io.mwjoin.windowjoin.plan.Partitioner;
 import io.mwjoin.windowjoin.state.HeldRecord;
 import io.mwjoin.windowjoin.state.JoinState;
 import io.mwjoin.windowjoin.state.RunFiles;
+import io.mwjoin.windowjoin.trigger.Loop;
+import io.mwjoin.windowjoin.trigger.WindowJoinTrigger;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -48,18 +51,8 @@ public final class WindowJoinRuntime {
     /** The other nodes would take a longer pause for silence. */
     private static final Duration MAX_EXCHANGE_PAUSE = Duration.ofSeconds(2);
 
-    /** A side that waits for the other less long than this is only taking turns with it. */
-    private static final Duration HELD_BACK_WARNING = Duration.ofSeconds(3);
-
     /** After a blocked attempt, the runtime backs off for this many times the attempt's duration. */
     private static final int BACKOFF_FACTOR = 10;
-
-    /** The state of the {@code window} connection. While it is full, NiFi hides all input. */
-    public enum Loop {
-        OPEN,
-        FULL,
-        TERMINATED
-    }
 
     private final WindowJoinConfiguration configuration;
     private final ProcessorEnvironment environment;
@@ -71,6 +64,7 @@ public final class WindowJoinRuntime {
     private final AtomicLong countedAsHeld;
     private final WindowJoinStatistics statistics = new WindowJoinStatistics();
     private final Function<JoinState, Intake> intakes;
+    private final QueueWarnings warnings;
 
     /** Null from the start of a trigger until its commit has succeeded. */
     private volatile @Nullable Intake committed;
@@ -78,7 +72,6 @@ public final class WindowJoinRuntime {
     private @Nullable QueuedInputs heldInputs;
 
     private long backoffUntil;
-    private long lastUnhindered;
 
     /** {@code countedAsHeld} is what the counter Records Held stands at, which outlives a stop. */
     public WindowJoinRuntime(
@@ -112,7 +105,7 @@ public final class WindowJoinRuntime {
         this.condition = configuration.condition().isEmpty() ? null : tests::holds;
         this.intakes = intakes(states, node);
         this.backoffUntil = time.nanoTime();
-        this.lastUnhindered = backoffUntil;
+        this.warnings = new QueueWarnings(configuration, environment);
     }
 
     private Function<JoinState, Intake> intakes(StateManager states, NodeTypeProvider node) throws IOException {
@@ -127,8 +120,8 @@ public final class WindowJoinRuntime {
             return state -> new LocalIntake(state, time);
         }
         Coordinator coordinator = new Coordinator(states, node, partitioner, time);
-        ExchangeWarnings warnings = new ExchangeWarnings(environment.bulletins(), time);
-        return state -> new ClusterIntake(state, coordinator, partitioner, warnings, time);
+        ExchangeWarnings exchangeWarnings = new ExchangeWarnings(environment.bulletins(), time);
+        return state -> new ClusterIntake(state, coordinator, partitioner, exchangeWarnings, time);
     }
 
     /** Returns whether any record was joined, or the windows were flushed. */
@@ -193,7 +186,7 @@ public final class WindowJoinRuntime {
         boolean done = false;
         try {
             Intake.Summary batch = joinAndCommit(trigger, intake, inputs);
-            warnIfHeldBack(batch);
+            warnings.warnIfHeldBack(batch);
             heldInputs = committed != null && inputs.queuesAreLong() ? inputs : null;
             done = true;
             return batch.outcome();
@@ -210,20 +203,6 @@ public final class WindowJoinRuntime {
                 }
                 inputs.putBack();
             }
-        }
-    }
-
-    private void warnIfHeldBack(Intake.Summary batch) {
-        Side side = batch.heldBack();
-        if (side == null || batch.arrivals().containsKey(side)) {
-            lastUnhindered = time.nanoTime();
-        } else if (time.nanoTime() - lastUnhindered >= HELD_BACK_WARNING.toNanos()) {
-            environment
-                    .bulletins()
-                    .warn(
-                            "held back",
-                            "The %s side stays queued until the %s side catches up or has been silent for Idle Timeout, because the records that wait for it take all that they may of %s. Raise a budget, or lower Idle Timeout."
-                                    .formatted(side.label(), side.other().label(), configuration.describeBudgets()));
         }
     }
 
@@ -270,24 +249,8 @@ public final class WindowJoinRuntime {
         return Optional.ofNullable(committed).map(intake -> statistics.publish(intake, stateManager, environment));
     }
 
-    /** Warns of a loop that is valid, but almost certainly not meant. */
     public void warnOfSetUp(Loop loop) {
-        Bulletins bulletins = environment.bulletins();
-        if (loop == Loop.TERMINATED && configuration.partitioner() == null && !configuration.isBatch()) {
-            bulletins.warn(
-                    "The relationship window is terminated, so a stop loses the records in the windows. Connect it back to this processor.");
-        } else if (loop == Loop.FULL) {
-            long needed = configuration.diskBudget()
-                    + configuration.memory().budget() * (configuration.partitioner() == null ? 4 : 8);
-            bulletins.warn(
-                    "The window connection is full, so NiFi holds all input back. Set its Size Threshold to %d GB, which is enough for %s, and its Back Pressure Object Threshold to 10,000 or more.%s"
-                            .formatted(
-                                    Math.ceilDiv(needed, 1 << 30),
-                                    configuration.describeBudgets(),
-                                    configuration.partitioner() == null
-                                            ? ""
-                                            : " On a cluster it also fills while a node is away."));
-        }
+        warnings.warnOfSetUp(loop);
     }
 
     /** Call it after the last trigger. Terminate needs no such call, because it rolls the sessions back itself. */

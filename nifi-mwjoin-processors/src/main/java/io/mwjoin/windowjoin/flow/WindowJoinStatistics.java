@@ -6,10 +6,11 @@ import io.mwjoin.nifi.LiveStatistics;
 import io.mwjoin.nifi.ProcessorEnvironment;
 import io.mwjoin.value.HeapSize;
 import io.mwjoin.value.Names;
-import io.mwjoin.windowjoin.engine.StreamTime;
 import io.mwjoin.windowjoin.engine.WindowJoin;
 import io.mwjoin.windowjoin.entry.Side;
+import io.mwjoin.windowjoin.output.TimeIncidents;
 import io.mwjoin.windowjoin.state.JoinState;
+import io.mwjoin.windowjoin.time.SavedTime;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
@@ -76,7 +77,7 @@ final class WindowJoinStatistics {
             details.add("If no more records come, the next report is due at %s.".formatted(due));
         });
         long watermark = state.join().watermark();
-        if (watermark > StreamTime.MIN_TIME) {
+        if (watermark > SavedTime.MIN_TIME) {
             statistics.put("time", TimeIncidents.instant(watermark).toString());
         }
         if (!statistics.equals(published)) {

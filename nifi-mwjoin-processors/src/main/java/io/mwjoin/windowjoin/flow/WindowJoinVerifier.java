@@ -8,6 +8,7 @@ import io.mwjoin.windowjoin.config.WindowJoinConfiguration;
 import io.mwjoin.windowjoin.config.WindowJoinRoutes;
 import io.mwjoin.windowjoin.engine.WindowJoinSettings;
 import io.mwjoin.windowjoin.entry.Side;
+import io.mwjoin.windowjoin.output.TimeIncidents;
 import io.mwjoin.windowjoin.plan.KeyAndTimeReader;
 import io.mwjoin.windowjoin.plan.OperandReader;
 import io.mwjoin.windowjoin.plan.Partitioner;

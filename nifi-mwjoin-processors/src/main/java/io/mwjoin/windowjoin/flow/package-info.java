@@ -1,6 +1,6 @@
 /**
- * The window join's triggers: queued FlowFiles in, merged by time, and outputs to their relationships. It may import
- * every other package of the window join, and the shared ones.
+ * The window join's triggers. An {@code Intake} brings the two sides' records to the join, merged by time: from this node's
+ * queues, through the exchange of a cluster, or as a batch.
  */
 @NullMarked
 package io.mwjoin.windowjoin.flow;

@@ -1,6 +1,5 @@
 /**
- * Which key and time a record has, and whether a pair passes Join Condition. It sees no FlowFile. It may import
- * {@code engine} and the shared packages.
+ * Which group, key and time a record has, and whether a pair passes Join Condition.
  */
 @NullMarked
 package io.mwjoin.windowjoin.plan;

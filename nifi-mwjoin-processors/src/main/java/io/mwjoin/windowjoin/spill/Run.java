@@ -2,6 +2,7 @@ package io.mwjoin.windowjoin.spill;
 
 import io.mwjoin.disk.Segment;
 import io.mwjoin.disk.SegmentWriter;
+import io.mwjoin.value.BinarySearch;
 import io.mwjoin.value.KeyBytes;
 import io.mwjoin.windowjoin.entry.Arrival;
 import io.mwjoin.windowjoin.entry.Interval;
@@ -11,14 +12,13 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Some of one side's records in a file, in order of position. They leave from its start, and the file goes with the last of them. */
-public final class Run<T> implements WindowEntry.Home<T> {
+public final class Run<T> implements WindowEntry.Owner<T> {
     /** This object with its file's, and its places in its window and its log. */
     private static final int OWN_BYTES = 1 << 10;
 
@@ -33,7 +33,7 @@ public final class Run<T> implements WindowEntry.Home<T> {
     private final Side side;
     private final Segment segment;
     private final Codec<T> codec;
-    private final RunMarks marks;
+    private final RunFlags flags;
     private final long lastTime;
     private int start;
     private int unaccounted;
@@ -45,26 +45,26 @@ public final class Run<T> implements WindowEntry.Home<T> {
     Long firstPosition;
 
     /** {@code start} is the number of the first record that has not left. */
-    public Run(Side side, Segment segment, Codec<T> codec, RunMarks marks, int start) {
+    public Run(Side side, Segment segment, Codec<T> codec, RunFlags flags, int start) {
         this.side = side;
         this.segment = segment;
         this.codec = codec;
-        this.marks = marks;
+        this.flags = flags;
         this.start = start;
         this.lastTime = timeAt(segment.size() - 1);
         this.unaccounted = (int) IntStream.range(start, end())
-                .filter(number -> (marks.get(number) & WindowEntry.ACCOUNTED) == 0)
+                .filter(number -> (flags.get(number) & WindowEntry.ACCOUNTED) == 0)
                 .count();
     }
 
     /** Writes records of one side, which are in order of position. */
     public static <T> Run<T> write(SegmentWriter file, List<WindowEntry<T>> records, RunLayout layout, Codec<T> codec)
             throws IOException {
-        RunMarks marks = new RunMarks();
+        RunFlags flags = new RunFlags();
         byte[] time = new byte[Long.BYTES];
         for (WindowEntry<T> record : records) {
             Object key = record.key;
-            marks.add(file.size(), record.marks() & WindowEntry.OUTCOMES);
+            flags.add(file.size(), record.flags() & WindowEntry.OUTCOMES);
             ByteBuffer.wrap(time).putLong(record.time);
             file.add(
                     key == null ? KeyBytes.hash(record.sequence) : layout.hashOf(key),
@@ -72,7 +72,7 @@ public final class Run<T> implements WindowEntry.Home<T> {
                     KeyBytes.of(key),
                     codec.encode(record.item()));
         }
-        return new Run<>(records.getFirst().side(), file.finish(), codec, marks, 0);
+        return new Run<>(records.getFirst().side(), file.finish(), codec, flags, 0);
     }
 
     public Side side() {
@@ -83,8 +83,8 @@ public final class Run<T> implements WindowEntry.Home<T> {
         return segment;
     }
 
-    public RunMarks marks() {
-        return marks;
+    public RunFlags flags() {
+        return flags;
     }
 
     /** The number of the first record that has not left. */
@@ -109,9 +109,9 @@ public final class Run<T> implements WindowEntry.Home<T> {
         return lastTime;
     }
 
-    /** A byte of marks for each record, and a few for each block of them. */
+    /** A byte of flags for each record, and a few for each block of them. */
     public long heapBytes() {
-        return OWN_BYTES + RunMarks.heapBytes(end()) + end() / 12;
+        return OWN_BYTES + RunFlags.heapBytes(end()) + end() / 12;
     }
 
     private long timeAt(int number) {
@@ -122,7 +122,7 @@ public final class Run<T> implements WindowEntry.Home<T> {
         return firstPosition != null ? firstPosition + number : number == end() - 1 ? lastTime : timeAt(number);
     }
 
-    /** Reads a record. The entry is equal to any other that is made for it, and shares its marks. */
+    /** Reads a record. The entry is equal to any other that is made for it, and shares its flags. */
     public WindowEntry<T> entry(int number) {
         ByteBuffer in = ByteBuffer.wrap(segment.get(number));
         long time = in.getLong();
@@ -144,16 +144,16 @@ public final class Run<T> implements WindowEntry.Home<T> {
     }
 
     @Override
-    public int marksOf(long sequence) {
-        return marks.get(numberOf(sequence)) & WindowEntry.OUTCOMES;
+    public int flagsOf(long sequence) {
+        return flags.get(numberOf(sequence)) & WindowEntry.OUTCOMES;
     }
 
     @Override
-    public void mark(long sequence, int mark) {
-        if ((marksOf(sequence) & WindowEntry.ACCOUNTED) == 0 && (mark & WindowEntry.ACCOUNTED) != 0) {
+    public void setFlags(long sequence, int setFlags) {
+        if ((flagsOf(sequence) & WindowEntry.ACCOUNTED) == 0 && (setFlags & WindowEntry.ACCOUNTED) != 0) {
             unaccounted--;
         }
-        marks.add(numberOf(sequence), mark & WindowEntry.OUTCOMES);
+        flags.add(numberOf(sequence), setFlags & WindowEntry.OUTCOMES);
     }
 
     @Override
@@ -170,25 +170,12 @@ public final class Run<T> implements WindowEntry.Home<T> {
     /** The time of the last record that has been in a pair. */
     public OptionalLong lastMatchedTime() {
         return IntStream.iterate(end() - 1, number -> number >= start, number -> number - 1)
-                .filter(number -> (marks.get(number) & WindowEntry.MATCHED) != 0)
+                .filter(number -> (flags.get(number) & WindowEntry.MATCHED) != 0)
                 .mapToLong(this::timeAt)
                 .findFirst();
     }
 
     /** The least of these numbers for which a test holds that also holds for all greater ones, or else {@code to}. */
-    static int firstWhere(int from, int to, IntPredicate test) {
-        int low = from;
-        for (int high = to; low < high; ) {
-            int middle = (low + high) >>> 1;
-            if (test.test(middle)) {
-                high = middle;
-            } else {
-                low = middle + 1;
-            }
-        }
-        return low;
-    }
-
     /** Gives the records with this hash and these positions, from either end, for as long as {@code sink} returns true. */
     void scan(int hash, Interval positions, boolean backwards, Predicate<WindowEntry<T>> sink) {
         Segment.Matches matches = segment.find(hash);
@@ -196,8 +183,10 @@ public final class Run<T> implements WindowEntry.Home<T> {
         int first = matches.size() == 1
                 ? 0
                 : backwards
-                        ? firstWhere(0, matches.size(), match -> positionAt(matches.number(match)) > positions.to()) - 1
-                        : firstWhere(
+                        ? BinarySearch.firstWhere(
+                                        0, matches.size(), match -> positionAt(matches.number(match)) > positions.to())
+                                - 1
+                        : BinarySearch.firstWhere(
                                 0,
                                 matches.size(),
                                 match -> matches.number(match) >= start

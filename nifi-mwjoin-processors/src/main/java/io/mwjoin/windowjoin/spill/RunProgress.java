@@ -56,7 +56,7 @@ final class RunProgress<T> {
     }
 
     private boolean isAwaited(int number) {
-        return (run.marks().get(number) & (chooses ? WindowEntry.MATCHED | VISITED : WindowEntry.ACCOUNTED)) == 0;
+        return (run.flags().get(number) & (chooses ? WindowEntry.MATCHED | VISITED : WindowEntry.ACCOUNTED)) == 0;
     }
 
     /** Moves the cursor to the first awaited record from this one on. */
@@ -73,13 +73,13 @@ final class RunProgress<T> {
     }
 
     boolean isVisited(int number) {
-        return (run.marks().get(number) & VISITED) != 0;
+        return (run.flags().get(number) & VISITED) != 0;
     }
 
     /** Has the unpaired records with these numbers visited again. */
     void awaitAgain(int from, int to) {
-        IntStream.range(from, to).filter(this::isVisited).forEach(number -> run.marks()
-                .put(number, run.marks().get(number) & ~VISITED));
+        IntStream.range(from, to).filter(this::isVisited).forEach(number -> run.flags()
+                .put(number, run.flags().get(number) & ~VISITED));
         if (from < cursor) {
             moveCursor(from);
         }
@@ -115,7 +115,7 @@ final class RunProgress<T> {
     void visit(int number, Consumer<WindowEntry<T>> visitor) {
         if (number >= run.start() && isAwaited(number)) {
             visitor.accept(run.entry(number));
-            run.marks().put(number, run.marks().get(number) | VISITED);
+            run.flags().put(number, run.flags().get(number) | VISITED);
         }
     }
 }

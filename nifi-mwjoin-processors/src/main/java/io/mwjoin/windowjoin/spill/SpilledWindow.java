@@ -2,6 +2,7 @@ package io.mwjoin.windowjoin.spill;
 
 import io.mwjoin.disk.DiskFolder;
 import io.mwjoin.disk.SegmentSet;
+import io.mwjoin.value.BinarySearch;
 import io.mwjoin.windowjoin.entry.ExpiryQueue;
 import io.mwjoin.windowjoin.entry.Interval;
 import io.mwjoin.windowjoin.entry.WindowEntry;
@@ -34,13 +35,13 @@ public final class SpilledWindow<T> implements AutoCloseable {
     private final RunLayout layout;
     private final boolean chooses;
     private final SegmentSet<Run<T>> byKey;
-    private final Map<WindowEntry.Home<T>, RunProgress<T>> progress = new HashMap<>();
+    private final Map<WindowEntry.Owner<T>, RunProgress<T>> progress = new HashMap<>();
     private final NavigableSet<RunProgress<T>> byOldest = sortedBy(each -> each.oldestPosition);
     private final NavigableSet<RunProgress<T>> byAwaited = sortedBy(each -> each.awaitedPosition);
     private final NavigableSet<RunProgress<T>> byLast = sortedBy(each -> each.lastPosition);
     private @Nullable WindowEntry<T> oldest;
     private long nextSequence = FIRST_SEQUENCE;
-    private long suspectsDeadline = Long.MIN_VALUE;
+    private long unconfirmedDeadline = Long.MIN_VALUE;
     private long size;
     private long heapBytes;
     private long diskBytes;
@@ -153,7 +154,7 @@ public final class SpilledWindow<T> implements AutoCloseable {
         }
     }
 
-    private RunProgress<T> progressOf(WindowEntry.@Nullable Home<T> run) {
+    private RunProgress<T> progressOf(WindowEntry.@Nullable Owner<T> run) {
         return Objects.requireNonNull(progress.get(run));
     }
 
@@ -223,22 +224,23 @@ public final class SpilledWindow<T> implements AutoCloseable {
         byAwaited.add(own);
     }
 
-    /** The side's time has fallen back, so its newest records have become suspects. They wait until this clock time. */
-    public void suspectUntil(long deadline) {
-        suspectsDeadline = deadline;
+    /** The side's time has fallen back, so its newest records have become unconfirmed records. They wait until this clock time. */
+    public void unconfirmedUntil(long deadline) {
+        unconfirmedDeadline = deadline;
     }
 
     /** Visits the awaited records with suspect times, in the runs that are past their deadline. */
-    public void releaseSuspects(long now, LongPredicate isSuspect, Consumer<WindowEntry<T>> visitor) {
+    public void releaseUnconfirmed(long now, LongPredicate isUnconfirmed, Consumer<WindowEntry<T>> visitor) {
         for (RunProgress<T> each : byLast.reversed()) {
             Run<T> run = each.run;
-            if (!isSuspect.test(run.lastTime())) {
+            if (!isUnconfirmed.test(run.lastTime())) {
                 return;
             }
-            if (now >= Math.max(each.deadline, suspectsDeadline)) {
+            if (now >= Math.max(each.deadline, unconfirmedDeadline)) {
                 each.overdue = true;
                 each.deadline = Long.MAX_VALUE;
-                int first = Run.firstWhere(run.start(), run.end(), number -> isSuspect.test(run.positionAt(number)));
+                int first = BinarySearch.firstWhere(
+                        run.start(), run.end(), number -> isUnconfirmed.test(run.positionAt(number)));
                 IntStream.range(first, run.end()).forEach(number -> each.visit(number, visitor));
             }
         }
@@ -257,7 +259,7 @@ public final class SpilledWindow<T> implements AutoCloseable {
     public void awaitAgainAfter(long position) {
         for (RunProgress<T> each : byLast) {
             Run<T> run = each.run;
-            int first = Run.firstWhere(run.start(), run.end(), number -> run.positionAt(number) > position);
+            int first = BinarySearch.firstWhere(run.start(), run.end(), number -> run.positionAt(number) > position);
             moveCursorOf(each, () -> each.awaitAgain(first, run.end()));
         }
     }

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * rollback they are thrown away, and restored from the loop. Owned by whichever thread has the trigger.
  */
 public final class JoinState implements AutoCloseable {
-    /** Only inputs that someone deleted half joined are never removed. */
+    /** The offsets of partly joined inputs are bounded, because that of an input which a user deletes is never removed. */
     private static final int MAX_OFFSETS = 100;
 
     private final ResultRelay<HeldRecord> results = new ResultRelay<>();
@@ -191,10 +191,10 @@ public final class JoinState implements AutoCloseable {
         }
 
         @Override
-        public void marked(WindowEntry<HeldRecord> entry) {
-            // A run notes its own marks.
+        public void flagged(WindowEntry<HeldRecord> entry) {
+            // A run notes its own flags.
             if (!entry.isSpilled()) {
-                logOf(entry).marked(entry);
+                logOf(entry).flagged(entry);
             }
         }
 

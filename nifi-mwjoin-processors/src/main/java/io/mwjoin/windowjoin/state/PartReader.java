@@ -12,7 +12,7 @@ import io.mwjoin.windowjoin.entry.Interval;
 import io.mwjoin.windowjoin.entry.Side;
 import io.mwjoin.windowjoin.entry.WindowEntry;
 import io.mwjoin.windowjoin.spill.Run;
-import io.mwjoin.windowjoin.spill.RunMarks;
+import io.mwjoin.windowjoin.spill.RunFlags;
 import io.mwjoin.windowjoin.time.SavedTime;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -45,12 +45,12 @@ public final class PartReader {
     private final WindowJoinConfiguration configuration;
     private final StoredRecordDecoder decoder;
     private final StopSignal stopSignal;
-    private final Map<Long, Integer> newerMarks = new HashMap<>();
+    private final Map<Long, Integer> newerFlags = new HashMap<>();
     private final RunFiles files;
     private final RestoredRecords records;
 
     /** By the number of a spilled part. */
-    private final Map<Long, RunMarks> spilledMarks = new HashMap<>();
+    private final Map<Long, RunFlags> spilledFlags = new HashMap<>();
 
     private StoredStatePart.@Nullable Header newest;
 
@@ -78,19 +78,19 @@ public final class PartReader {
         StoredStatePart.Header header = Objects.requireNonNullElse(newest, own);
         RestoredRecords.Batch batch = records.new Batch(mayBeHuge);
         decodeAll(part, batch, entry -> {
-            int marks = entry.marks() | newerMarks.getOrDefault(entry.sequence(), 0);
-            return (marks & WindowEntry.GONE) != 0
-                            || entry.position() < header.horizons().get(entry.side())
+            int flags = entry.flags() | newerFlags.getOrDefault(entry.sequence(), 0);
+            return (flags & WindowEntry.GONE) != 0
+                            || entry.position() < header.expiryCutoffs().get(entry.side())
                     ? null
-                    : entry.with(entry.sequence(), marks);
+                    : entry.with(entry.sequence(), flags);
         });
-        part.forEachBlock(block -> spilledMarks
-                .computeIfAbsent(block.part(), unused -> new RunMarks())
-                .restore(block.block(), block.marks()));
+        part.forEachBlock(block -> spilledFlags
+                .computeIfAbsent(block.part(), unused -> new RunFlags())
+                .restore(block.block(), block.flags()));
         for (int side = 0; side < 2; side++) {
             restoreLatestSchema(side, own);
         }
-        own.marks().forEach((sequence, marks) -> newerMarks.merge(sequence, marks, (one, other) -> one | other));
+        own.flags().forEach((sequence, flags) -> newerFlags.merge(sequence, flags, (one, other) -> one | other));
         batch.finish();
         newest = header;
     }
@@ -101,7 +101,7 @@ public final class PartReader {
         newest = Objects.requireNonNullElse(newest, own);
         int start = Objects.requireNonNullElse(newest.spilledStarts(), Map.<Long, Integer>of())
                 .getOrDefault(number, 0);
-        RunMarks marks = Objects.requireNonNullElseGet(spilledMarks.remove(number), RunMarks::new);
+        RunFlags flags = Objects.requireNonNullElseGet(spilledFlags.remove(number), RunFlags::new);
         // Before all records in the heap, and in the order of the parts.
         long firstSequence = Long.MIN_VALUE + (number << Integer.SIZE);
         List<SharedSchemas.Use> schemas = new ArrayList<>();
@@ -120,7 +120,7 @@ public final class PartReader {
                     firstSequence,
                     new SpilledPart(
                             String.valueOf(flowFile.getAttribute(WindowJoinRoutes.RUN)),
-                            new Run<>(side, file.get(), codec, marks, start),
+                            new Run<>(side, file.get(), codec, flags, start),
                             codec,
                             flowFile));
             return true;
@@ -132,7 +132,7 @@ public final class PartReader {
                 batch,
                 entry -> entry.sequence() < start
                         ? null
-                        : entry.with(firstSequence + entry.sequence(), marks.get((int) entry.sequence())));
+                        : entry.with(firstSequence + entry.sequence(), flags.get((int) entry.sequence())));
         batch.spill();
         batch.finish();
         return false;
@@ -177,7 +177,7 @@ public final class PartReader {
                     decoder.decode(side(first.side()), header.schemas().get(kind.schema()), kind.group(), alike);
             for (int index = 0; index < alike.size(); index++) {
                 StoredStatePart.Entry entry = alike.get(index);
-                target.add(new WindowJoin.Stored<>(entry.sequence(), arrivals.get(index), entry.marks() | unconfirmed));
+                target.add(new WindowJoin.Stored<>(entry.sequence(), arrivals.get(index), entry.flags() | unconfirmed));
             }
         }
         bySchemaAndSide.clear();

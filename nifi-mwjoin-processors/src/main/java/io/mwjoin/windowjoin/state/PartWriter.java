@@ -24,10 +24,10 @@ import java.util.stream.Stream;
 /**
  * Writes the content of one {@code window} FlowFile. {@link PartReader} reads it.
  *
- * @param horizons by side: records at a lesser position have expired
+ * @param expiryCutoffs by side: records at a lesser position have expired
  */
 public record PartWriter(
-        SavedTime time, List<Long> horizons, Map<Side, PackedSchema> latestSchemas, Map<String, Long> offsets) {
+        SavedTime time, List<Long> expiryCutoffs, Map<Side, PackedSchema> latestSchemas, Map<String, Long> offsets) {
     /** Writes records that are on their way to another node. */
     public static void writePiece(
             OutputStream out,
@@ -49,23 +49,23 @@ public record PartWriter(
                                     numberOf(arrival.side()),
                                     arrival.time(),
                                     arrival.time(),
-                                    record.marks(),
+                                    record.flags(),
                                     schema,
                                     arrival.item().packed());
                         });
     }
 
-    /** Writes the join's time, these records, and the newer marks of records in older parts: by sequence number, or for spilled ones in blocks. */
+    /** Writes the join's time, these records, and the newer flags of records in older parts: by sequence number, or for spilled ones in blocks. */
     void write(
             OutputStream out,
             List<WindowEntry<HeldRecord>> records,
-            Map<Long, Integer> marks,
+            Map<Long, Integer> flags,
             List<SpilledPart> spilled)
             throws IOException {
         write(
                 out,
                 records,
-                marks,
+                flags,
                 spilled,
                 WindowEntry::item,
                 (held, schema) -> new StoredStatePart.Entry(
@@ -73,12 +73,12 @@ public record PartWriter(
                         numberOf(held.side()),
                         held.time(),
                         held.position(),
-                        held.marks(),
+                        held.flags(),
                         schema,
                         held.item().packed()));
     }
 
-    /** Writes a run's records, without their marks. Each has its number in the run as its sequence. */
+    /** Writes a run's records, without their flags. Each has its number in the run as its sequence. */
     void write(OutputStream out, SpilledPart part) throws IOException {
         Kinds kinds = new Kinds();
         part.codec.schemas.forEach(kinds::numberOf);
@@ -103,7 +103,7 @@ public record PartWriter(
     private <R> void write(
             OutputStream out,
             List<R> records,
-            Map<Long, Integer> marks,
+            Map<Long, Integer> flags,
             List<SpilledPart> spilled,
             Function<R, HeldRecord> itemOf,
             BiFunction<R, Integer, StoredStatePart.Entry> entryOf)
@@ -112,17 +112,17 @@ public record PartWriter(
         records.forEach(record -> kinds.numberOf(itemOf.apply(record).schemaUse()));
         StoredStatePart.write(
                 out,
-                header(kinds, marks, spilled),
+                header(kinds, flags, spilled),
                 records.size(),
                 index -> {
                     R record = records.get(index);
                     return entryOf.apply(
                             record, kinds.numberOf(itemOf.apply(record).schemaUse()));
                 },
-                spilled.stream().flatMap(SpilledPart::takeNewMarks));
+                spilled.stream().flatMap(SpilledPart::takeNewFlags));
     }
 
-    private StoredStatePart.Header header(Kinds kinds, Map<Long, Integer> marks, List<SpilledPart> spilled) {
+    private StoredStatePart.Header header(Kinds kinds, Map<Long, Integer> flags, List<SpilledPart> spilled) {
         List<SavedTime.OfSide> sides = List.of(time.left(), time.right());
         List<Integer> latest = Stream.of(Side.values())
                 .map(latestSchemas::get)
@@ -131,10 +131,10 @@ public record PartWriter(
         return new StoredStatePart.Header(
                 time.watermark(),
                 sides.stream().map(SavedTime.OfSide::newest).toList(),
-                horizons,
+                expiryCutoffs,
                 latest,
                 List.copyOf(kinds.schemas.keySet()),
-                marks,
+                flags,
                 sides.stream().map(SavedTime.OfSide::unconfirmed).toList(),
                 sides.stream().map(side -> ends(side.forgotten())).toList(),
                 time.disorder(),

@@ -78,7 +78,7 @@ final class RestoredRecords {
             List<WindowEntry<HeldRecord>> entries = new ArrayList<>();
             for (WindowJoin.Stored<HeldRecord> record : records) {
                 entries.add(WindowEntry.of(record.arrival(), record.sequence()));
-                entries.getLast().mark(record.marks());
+                entries.getLast().setFlags(record.flags());
             }
             if (!settings.countBased()) {
                 entries.sort(ExpiryQueue.ORDER);
@@ -135,7 +135,7 @@ final class RestoredRecords {
             Map.Entry<Integer, Run<HeldRecord>> run = Objects.requireNonNull(byFirstIndex.floorEntry(index));
             WindowEntry<HeldRecord> record = run.getValue().entry(run.getValue().start() + index - run.getKey());
             return new WindowJoin.Stored<>(
-                    index, new Arrival<>(record.side(), record.time, record.key, 0, record.item()), record.marks());
+                    index, new Arrival<>(record.side(), record.time, record.key, 0, record.item()), record.flags());
         });
     }
 }

@@ -2,14 +2,14 @@ package io.mwjoin.windowjoin.state;
 
 import io.mwjoin.stored.StoredStatePart;
 import io.mwjoin.windowjoin.spill.Run;
-import io.mwjoin.windowjoin.spill.RunMarks;
+import io.mwjoin.windowjoin.spill.RunFlags;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.nifi.flowfile.FlowFile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run as a {@link StateLog} has it: one FlowFile with its records, which is written once. Their marks go into the log's other
+ * A run as a {@link StateLog} has it: one FlowFile with its records, which is written once. Their flags go into the log's other
  * parts, a block at a time.
  */
 final class SpilledPart {
@@ -26,7 +26,7 @@ final class SpilledPart {
     @Nullable
     FlowFile inherited;
 
-    /** For each block of marks, the part that has it as it is now. */
+    /** For each block of flags, the part that has it as it is now. */
     private final StateLog.@Nullable Part[] homes;
 
     SpilledPart(String id, Run<HeldRecord> run, RunCodec codec, @Nullable FlowFile inherited) {
@@ -34,20 +34,20 @@ final class SpilledPart {
         this.run = run;
         this.codec = codec;
         this.inherited = inherited;
-        this.homes = new StateLog.Part[Math.ceilDiv(run.end(), RunMarks.BLOCK)];
+        this.homes = new StateLog.Part[Math.ceilDiv(run.end(), RunFlags.BLOCK)];
     }
 
     boolean isOnLoop() {
         return number != UNNUMBERED;
     }
 
-    boolean hasNewMarks() {
-        return !run.marks().changedBlocks().isEmpty();
+    boolean hasNewFlags() {
+        return !run.flags().changedBlocks().isEmpty();
     }
 
     /** Tells the parts which of their blocks are outdated. */
     void leaveHomes() {
-        (run.size() == 0 ? IntStream.range(0, homes.length) : run.marks().changedBlocks().stream()).forEach(block -> {
+        (run.size() == 0 ? IntStream.range(0, homes.length) : run.flags().changedBlocks().stream()).forEach(block -> {
             if (homes[block] != null) {
                 homes[block].blocks--;
                 homes[block] = null;
@@ -59,25 +59,25 @@ final class SpilledPart {
     void leaveReplacedHomes() {
         for (int block = 0; block < homes.length; block++) {
             if (homes[block] != null && homes[block].replaced) {
-                run.marks().changedBlocks().set(block);
+                run.flags().changedBlocks().set(block);
             }
         }
     }
 
     /** Gives the blocks that have to be stored to this part. */
-    void moveMarksTo(StateLog.Part home) {
-        run.marks().changedBlocks().stream().forEach(block -> {
+    void moveFlagsTo(StateLog.Part home) {
+        run.flags().changedBlocks().stream().forEach(block -> {
             homes[block] = home;
             home.blocks++;
         });
     }
 
     /** Those blocks, which count as stored from here on. */
-    Stream<StoredStatePart.MarkBlock> takeNewMarks() {
-        int[] blocks = run.marks().changedBlocks().stream().toArray();
-        run.marks().changedBlocks().clear();
+    Stream<StoredStatePart.FlagBlock> takeNewFlags() {
+        int[] blocks = run.flags().changedBlocks().stream().toArray();
+        run.flags().changedBlocks().clear();
         return IntStream.of(blocks)
                 .mapToObj(block ->
-                        new StoredStatePart.MarkBlock(number, block, run.marks().block(block)));
+                        new StoredStatePart.FlagBlock(number, block, run.flags().block(block)));
     }
 }

@@ -46,7 +46,7 @@ final class SpilledParts implements SpillTarget<HeldRecord> {
         return files.folder;
     }
 
-    /** The runs' marks and schemas stay in the heap, and have to leave half of it for other records. */
+    /** The runs' flags and schemas stay in the heap, and have to leave half of it for other records. */
     @Override
     public long freeBytes() {
         long free = files.folder.freeBytes() - entries * SegmentSet.RESERVE_BYTES_PER_ENTRY;

@@ -26,7 +26,7 @@ import org.apache.nifi.processor.ProcessSession;
  * Keeps the windows in FlowFiles on the {@code window} loop, which are called parts. They stay queued while the
  * processor runs, and only {@link PartReader} reads them.
  *
- * <p>Each commit adds one part: the records that came, the new marks of older records, and the join's time. The new
+ * <p>Each commit adds one part: the records that came, the new flags of older records, and the join's time. The new
  * part also absorbs the parts that are more than half outdated, and parts of like size where there are many. So the loop holds
  * about twice the windows at most, in few FlowFiles, and a record or a mark is written a few times at most.
  *
@@ -47,13 +47,13 @@ public final class StateLog {
 
         private final Deque<WindowEntry<HeldRecord>> right = new ArrayDeque<>();
 
-        /** The newer marks of records in older parts, by the part that has the record. */
-        private final Map<Part, MarkUpdates> markedElsewhere = new HashMap<>();
+        /** The newer flags of records in older parts, by the part that has the record. */
+        private final Map<Part, FlagUpdates> flaggedElsewhere = new HashMap<>();
 
         private int live;
         private int written;
 
-        /** The blocks of spilled records' marks that no later part has outdated. */
+        /** The blocks of spilled records' flags that no later part has outdated. */
         int blocks;
 
         boolean replaced;
@@ -87,16 +87,16 @@ public final class StateLog {
             return Stream.concat(left.stream(), right.stream()).filter(record -> !record.is(WindowEntry.GONE));
         }
 
-        private MarkUpdates markedIn(Part home) {
-            return markedElsewhere.computeIfAbsent(home, unused -> new MarkUpdates());
+        private FlagUpdates flaggedIn(Part home) {
+            return flaggedElsewhere.computeIfAbsent(home, unused -> new FlagUpdates());
         }
 
-        /** The number of records and marks that would have to be written again if this part were replaced. */
+        /** The number of records and flags that would have to be written again if this part were replaced. */
         private int needed() {
             return live
                     + blocks
-                    + markedElsewhere.values().stream()
-                            .mapToInt(MarkUpdates::size)
+                    + flaggedElsewhere.values().stream()
+                            .mapToInt(FlagUpdates::size)
                             .sum();
         }
 
@@ -134,7 +134,7 @@ public final class StateLog {
 
     /** Whether the next commit will write the log. */
     public boolean isChanged() {
-        return changed || spilled.stream().anyMatch(SpilledPart::hasNewMarks);
+        return changed || spilled.stream().anyMatch(SpilledPart::hasNewFlags);
     }
 
     /** Sets further attributes for the parts that are written from now on. */
@@ -157,10 +157,10 @@ public final class StateLog {
         changed = true;
     }
 
-    void marked(WindowEntry<HeldRecord> record) {
+    void flagged(WindowEntry<HeldRecord> record) {
         Part home = Objects.requireNonNull(record.item().home);
         if (!home.equals(open)) {
-            open.markedIn(home).add(record.sequence(), record.marks());
+            open.flaggedIn(home).add(record.sequence(), record.flags());
             changed = true;
         }
     }
@@ -197,7 +197,7 @@ public final class StateLog {
         spilled.stream().filter(part -> !part.isOnLoop()).forEach(part -> putOnLoop(session, writer, part));
         boolean hasState = !parts.isEmpty() || !spilled.isEmpty() || open.live > 0 || writer.hasStateWithoutRecords();
         if (hasState) {
-            spilled.forEach(part -> part.moveMarksTo(open));
+            spilled.forEach(part -> part.moveFlagsTo(open));
             open.number = nextNumber++;
             open.written = open.needed();
             parts.add(open);
@@ -234,8 +234,8 @@ public final class StateLog {
 
     private boolean compactOlderParts() {
         for (Part part : parts) {
-            // Marks refer only to older parts, so it is known by now which of those are replaced.
-            part.markedElsewhere.keySet().removeIf(home -> home.replaced);
+            // Flags refer only to older parts, so it is known by now which of those are replaced.
+            part.flaggedElsewhere.keySet().removeIf(home -> home.replaced);
             part.replaced = part.needed() == 0 || part.needed() * 2 < part.written;
         }
         if (parts.size() >= PARTS_BEFORE_MERGING) {
@@ -245,15 +245,15 @@ public final class StateLog {
         for (Part part : parts) {
             if (part.replaced) {
                 part.records().forEach(open::add);
-                part.markedElsewhere.forEach(
-                        (home, marked) -> open.markedIn(home).addAll(marked));
+                part.flaggedElsewhere.forEach(
+                        (home, flagged) -> open.flaggedIn(home).addAll(flagged));
                 part.left.clear();
                 part.right.clear();
-                part.markedElsewhere.clear();
+                part.flaggedElsewhere.clear();
             }
         }
-        parts.forEach(part -> part.markedElsewhere.keySet().removeIf(home -> home.replaced));
-        open.markedElsewhere.keySet().removeIf(home -> home.replaced);
+        parts.forEach(part -> part.flaggedElsewhere.keySet().removeIf(home -> home.replaced));
+        open.flaggedElsewhere.keySet().removeIf(home -> home.replaced);
         if (parts.stream().anyMatch(part -> part.replaced && part.blocks > 0)) {
             spilled.forEach(SpilledPart::leaveReplacedHomes);
         }
@@ -275,10 +275,10 @@ public final class StateLog {
     }
 
     private void writeOpenPart(ProcessSession session, PartWriter writer) {
-        Map<Long, Integer> marks = new TreeMap<>();
-        open.markedElsewhere.values().forEach(marked -> marked.mergeInto(marks));
+        Map<Long, Integer> flags = new TreeMap<>();
+        open.flaggedElsewhere.values().forEach(flagged -> flagged.mergeInto(flags));
         FlowFile flowFile = session.write(
-                session.create(), out -> writer.write(out, open.records().toList(), marks, spilled));
+                session.create(), out -> writer.write(out, open.records().toList(), flags, spilled));
         transfer(session, session.putAttribute(flowFile, WindowJoinRoutes.PARTS, partNumbers()), open.number);
     }
 

@@ -1,6 +1,5 @@
 package io.mwjoin.windowjoin.time;
 
-import io.mwjoin.windowjoin.engine.StreamTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -11,7 +10,7 @@ import java.util.stream.Stream;
  *
  * <p>A time that differs from it by more than the jump threshold is a <em>jump</em>. Ten jumps in a row in one
  * direction confirm each other, and move the time. An ordinary record in between shows that they were <em>wild</em>.
- * The first records are jumps too, because the time starts at {@link StreamTime#MIN_TIME}.
+ * The first records are jumps too, because the time starts at {@link SavedTime#MIN_TIME}.
  *
  * <p>Invariant: {@code ahead} and {@code behind} hold the jumps since the last ordinary record, fewer than ten each.
  */
@@ -27,7 +26,7 @@ public final class SideTime {
     private final WildTimes wildTimes;
     private final List<Long> ahead = new ArrayList<>();
     private final List<Long> behind = new ArrayList<>();
-    private long newest = StreamTime.MIN_TIME;
+    private long newest = SavedTime.MIN_TIME;
     private long accepted;
 
     /** Whether records are so far apart that each is a jump. The time then trails nine records behind. */
@@ -151,7 +150,7 @@ public final class SideTime {
     }
 
     public void reset() {
-        newest = StreamTime.MIN_TIME;
+        newest = SavedTime.MIN_TIME;
         sparse = false;
         ahead.clear();
         behind.clear();

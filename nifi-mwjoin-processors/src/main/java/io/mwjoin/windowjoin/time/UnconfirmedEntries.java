@@ -28,7 +28,7 @@ public final class UnconfirmedEntries<T> {
         entries.putIfAbsent(record, new Entry(deadline, time.accepted()));
     }
 
-    /** {@link Long#MAX_VALUE} for a record that is no suspect. */
+    /** {@link Long#MAX_VALUE} for a record that is confirmed. */
     public long deadlineOf(WindowEntry<T> record) {
         Entry entry = entries.get(record);
         return entry == null ? Long.MAX_VALUE : entry.deadline;
@@ -56,29 +56,29 @@ public final class UnconfirmedEntries<T> {
     }
 
     /**
-     * The records that are past their deadline. Those that are no longer {@code suspect} are confirmed and removed on
+     * The records that are past their deadline. Those that are no longer {@code isUnconfirmed} are confirmed and removed on
      * the way.
      */
-    public List<WindowEntry<T>> due(long now, Predicate<WindowEntry<T>> suspect) {
-        return leading(suspect, entry -> now - entry.getValue().deadline >= 0);
+    public List<WindowEntry<T>> due(long now, Predicate<WindowEntry<T>> isUnconfirmed) {
+        return leading(isUnconfirmed, entry -> now - entry.getValue().deadline >= 0);
     }
 
     /**
-     * The records that are known to be wild, whatever their deadline. Those that are no longer {@code suspect} are
+     * The records that are known to be wild, whatever their deadline. Those that are no longer {@code isUnconfirmed} are
      * confirmed and removed on the way.
      */
-    public List<WindowEntry<T>> wild(Predicate<WindowEntry<T>> suspect) {
-        return leading(suspect, entry -> isWild(entry.getKey()));
+    public List<WindowEntry<T>> wild(Predicate<WindowEntry<T>> isUnconfirmed) {
+        return leading(isUnconfirmed, entry -> isWild(entry.getKey()));
     }
 
     private List<WindowEntry<T>> leading(
-            Predicate<WindowEntry<T>> suspect, Predicate<Map.Entry<WindowEntry<T>, Entry>> wanted) {
+            Predicate<WindowEntry<T>> isUnconfirmed, Predicate<Map.Entry<WindowEntry<T>, Entry>> wanted) {
         List<WindowEntry<T>> found = new ArrayList<>();
         for (Iterator<Map.Entry<WindowEntry<T>, Entry>> each =
                         entries.entrySet().iterator();
                 each.hasNext(); ) {
             Map.Entry<WindowEntry<T>, Entry> entry = each.next();
-            if (!suspect.test(entry.getKey())) {
+            if (!isUnconfirmed.test(entry.getKey())) {
                 entry.getKey().confirm();
                 each.remove();
             } else if (wanted.test(entry)) {

@@ -30,7 +30,8 @@ class JsonFormatTest extends OnDirectShop {
     void eachRecordMaySpellTheKeyInItsOwnWayAndTheExactNameWins() {
         assertJoins(
                 "[{'k':1},{'K':2},{'K':2,'k':1},{'k':1,'K':2},{'K':2,'k':null}]",
-                "[{'k':1,@},{'K':2,'c':{'name':'Bob'}},{'K':2,'k':1,@},{'k':1,'K':2,@}]".replace("@", "'c':{'name':'Ann'}"));
+                "[{'k':1,@},{'K':2,'c':{'name':'Bob'}},{'K':2,'k':1,@},{'k':1,'K':2,@}]"
+                        .replace("@", "'c':{'name':'Ann'}"));
     }
 
     @Test

@@ -54,7 +54,8 @@ class AutomaticFormatTest {
 
     @Test
     void aClashOfFlatNamesFailsTheCsvAndHoldsUpNoJson() {
-        try (JoinRunner join = new JoinRunner(database, "zone = /k\nother = /zone_name\nother.table = zone").withoutServices()) {
+        try (JoinRunner join =
+                new JoinRunner(database, "zone = /k\nother = /zone_name\nother.table = zone").withoutServices()) {
             join.send("k,zone_name\n7,007\n", "{\"k\":\"7\",\"zone_name\":\"007\"}");
             assertThat(join.error()).contains("zone_name");
             assertThat(join.only("success").getContent()).contains("Seven", "Bond");

@@ -81,9 +81,9 @@ class BadInputTest {
                 "customer.columns = nmae | no column 'nmae'. Change customer.columns | nearest name is 'name'",
                 "customer.where = colour = 1 | colour | Change customer.where"
             })
-    void aMissingNamePostsOneBulletinAndLeavesTheFlowFileQueued(String property, String cause, String cure) {
+    void aMissingNamePostsOneBulletinAndLeavesTheFlowFileQueued(String property, String cause, String remedy) {
         try (JoinRunner join = new JoinRunner(shop, Shop.TWO_JOINS + property)) {
-            assertStaysQueued(join.send(SALE).run().run(), cause, cure);
+            assertStaysQueued(join.send(SALE).run().run(), cause, remedy);
         }
     }
 

@@ -55,7 +55,7 @@ class OwnTypesTest {
     }
 
     @Test
-    void aNullChildWithARequiredFieldGetsTheRowOrNamesTheCure() throws IOException {
+    void aNullChildWithARequiredFieldGetsTheRowOrNamesTheRemedy() throws IOException {
         String item =
                 "{name: 'item', type: ['null', {type: 'record', name: 'item', fields: [{name: 'street', type: 'string'}]}]}";
         String records = "[{k: 1, item: null}]";

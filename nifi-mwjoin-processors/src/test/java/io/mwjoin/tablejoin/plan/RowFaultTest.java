@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.Collections;
 import org.junit.jupiter.api.Test;
 
-/** Rows that are too many or cannot be read fail the FlowFile, which names the cure. */
+/** Rows that are too many or cannot be read fail the FlowFile, which names the remedy. */
 class RowFaultTest extends OnCatalog {
     @Test
     void aRecordWhoseArraysWouldFillTheHeapIsRefused() {

@@ -10,7 +10,7 @@ import io.mwjoin.windowjoin.entry.Side;
 import io.mwjoin.windowjoin.entry.WindowEntry;
 import io.mwjoin.windowjoin.index.IndexStructure;
 import io.mwjoin.windowjoin.spill.Run;
-import io.mwjoin.windowjoin.spill.RunMarks;
+import io.mwjoin.windowjoin.spill.RunFlags;
 import io.mwjoin.windowjoin.time.Lateness;
 import io.mwjoin.windowjoin.time.SideTime;
 import java.io.IOException;
@@ -156,16 +156,16 @@ final class RecordingJoin implements ResultListener<Integer>, StateListener<Inte
                         .map(record -> new WindowJoin.Stored<>(
                                 record.sequence,
                                 new Arrival<>(record.side(), record.time, record.key, 0, record.item()),
-                                record.marks()))
+                                record.flags()))
                         .collect(Collectors.toCollection(ArrayDeque::new)),
                 join.time());
     }
 
     private static Run<Integer> reopened(Run<Integer> run) {
-        RunMarks marks = new RunMarks();
-        run.marks().changedBlocks().stream()
-                .forEach(block -> marks.restore(block, run.marks().block(block)));
-        return new Run<>(run.side(), run.segment(), NUMBERS, marks, run.start());
+        RunFlags flags = new RunFlags();
+        run.flags().changedBlocks().stream()
+                .forEach(block -> flags.restore(block, run.flags().block(block)));
+        return new Run<>(run.side(), run.segment(), NUMBERS, flags, run.start());
     }
 
     void restart() {

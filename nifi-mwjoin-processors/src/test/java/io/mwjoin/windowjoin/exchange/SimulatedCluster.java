@@ -125,7 +125,7 @@ final class SimulatedCluster implements AutoCloseable {
 
     void loseHead(int partition) {
         members.forEach(node -> node.loop.removeIf(
-                flowFile -> LoopContents.isHead(flowFile) && Labels.partition(flowFile) == partition));
+                flowFile -> LoopContents.isHead(flowFile) && ExchangeAttributes.partition(flowFile) == partition));
     }
 
     SimulatedCluster balance(Balance strategy) {

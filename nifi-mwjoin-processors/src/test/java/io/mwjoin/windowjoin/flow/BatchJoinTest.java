@@ -179,12 +179,16 @@ class BatchJoinTest {
         queue("left", "id,l\n1,tue\n");
         queue("right", "id,r\n1,tue\n");
 
-        assertThat(join.run().text("success")).isEqualTo((sentAgain ? "id,l,r\n1,mon,mon\n" : "") + "id,l,r\n1,tue,tue\n");
+        assertThat(join.run().text("success"))
+                .isEqualTo((sentAgain ? "id,l,r\n1,mon,mon\n" : "") + "id,l,r\n1,tue,tue\n");
         assertThat(errors()).hasSize(sentAgain ? 1 : 2).allMatch(error -> error.contains("Batch Timeout"));
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {"INNER | id,l;1,a | id,r | id,l,r",
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "INNER | id,l;1,a | id,r | id,l,r",
                 "LEFT | id,l;1,a | id,r | id,l,r;1,a,",
                 "FULL | id,l | id,r;2,b | id,l,r;2,,b",
                 "FULL | id,l | id,r | id,l,r"
@@ -223,7 +227,7 @@ class BatchJoinTest {
     }
 
     @Test
-    void aRightSideBeyondBothBudgetsFailsWithTheCure() throws Exception {
+    void aRightSideBeyondBothBudgetsFailsWithTheRemedy() throws Exception {
         queue("left", ORDERS);
         queue("right", "id,r\n" + "1,x\n".repeat(50_000));
         join.set("Memory Budget = 1 MB\nDisk Budget = 0 B").run();

@@ -36,9 +36,13 @@ class WindowFormatsTest extends OnWindowFormats {
                 "{type: 'record', name: 'r', fields: [{name: 'k', type: 'int'}, {name: 't', type: 'long'}, {name: 's', type: 'string'}]}",
                 "[{k: 1, t: 1, s: 'broken'}, {k: 2, t: 1, s: 'whole'}]");
         orders[new String(orders, StandardCharsets.ISO_8859_1).indexOf("broken")] = (byte) 0xFF;
-        joinOf("AUTOMATIC", "").queueRaw("left", orders).queueRaw("right", "{\"k\":1,\"t\":2}\n{\"k\":2,\"t\":2}").drain();
+        joinOf("AUTOMATIC", "")
+                .queueRaw("left", orders)
+                .queueRaw("right", "{\"k\":1,\"t\":2}\n{\"k\":2,\"t\":2}")
+                .drain();
 
-        assertThat(join.records("success")).isEqualTo(Contents.json("[{left: {k: 2, t: 1, s: 'whole'}, right: {k: 2, t: 2}}]"));
+        assertThat(join.records("success"))
+                .isEqualTo(Contents.json("[{left: {k: 2, t: 1, s: 'whole'}, right: {k: 2, t: 2}}]"));
         assertThat(join.flowFiles("failure"))
                 .map(flowFile -> new String(flowFile.toByteArray(), StandardCharsets.ISO_8859_1))
                 .satisfiesExactly(

@@ -76,7 +76,7 @@ class StateRecoveryTest {
     }
 
     @Test
-    void manyCommitsLeaveFewFlowFilesThatKeepEveryMark() throws Exception {
+    void manyCommitsLeaveFewFlowFilesThatKeepEveryFlag() throws Exception {
         for (int key = 0; key < 300; key++) {
             join.queue(key < 200 ? "left" : "right", "[{k: %d, t: 1}]".formatted(key % 200))
                     .trigger();

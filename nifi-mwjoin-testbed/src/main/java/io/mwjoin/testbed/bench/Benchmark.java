@@ -1,6 +1,5 @@
 package io.mwjoin.testbed.bench;
 
-import io.mwjoin.testbed.database.JdbcAddress;
 import io.mwjoin.testbed.nifi.NifiServer;
 import io.mwjoin.testbed.system.Project;
 import java.nio.file.Files;
@@ -8,7 +7,6 @@ import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -83,7 +81,17 @@ public final class Benchmark implements Callable<Integer> {
 
     private static List<String> allCases() {
         return Stream.concat(
-                        Workload.ALL.stream().map(Workload::name), Stream.of(STEADY, SERVICE, WINDOW_RATES, WINDOW_DISK, PAPER, TWO_FILES, WINDOW_CLUSTER, WINDOW_COSTS)).toList();
+                        Workload.ALL.stream().map(Workload::name),
+                        Stream.of(
+                                STEADY,
+                                SERVICE,
+                                WINDOW_RATES,
+                                WINDOW_DISK,
+                                PAPER,
+                                TWO_FILES,
+                                WINDOW_CLUSTER,
+                                WINDOW_COSTS))
+                .toList();
     }
 
     public static void main(String[] arguments) {
@@ -116,8 +124,7 @@ public final class Benchmark implements Callable<Integer> {
         Files.createDirectories(folder);
         System.out.printf("%d cores, Java %s%n", Runtime.getRuntime().availableProcessors(), Runtime.version());
         try (BenchmarkDatabase database = new BenchmarkDatabase()) {
-            if (!List.of(PAPER, TWO_FILES, WINDOW_CLUSTER, WINDOW_COSTS)
-                    .containsAll(cases)) {
+            if (!List.of(PAPER, TWO_FILES, WINDOW_CLUSTER, WINDOW_COSTS).containsAll(cases)) {
                 try (NifiServer nifi = launch(HEAP_MEGABYTES, baseline)) {
                     runInNifi(nifi, database);
                 }
@@ -150,8 +157,10 @@ public final class Benchmark implements Callable<Integer> {
         for (Workload workload : Workload.ALL) {
             if (announce(workload.name())) {
                 List<Variant> variants = variantsOf(workload);
-                System.out.println("  records/s of: " + variants.stream().map(Variant::label).collect(Collectors.joining("; ")));
-                report.add(new Comparison(nifi, workload, database.with(workload.paperTables())).run(variants, passes(workload.passes())));
+                System.out.println("  records/s of: "
+                        + variants.stream().map(Variant::label).collect(Collectors.joining("; ")));
+                report.add(new Comparison(nifi, workload, database.with(workload.paperTables()))
+                        .run(variants, passes(workload.passes())));
             }
         }
         report.printTargets();
@@ -171,12 +180,14 @@ public final class Benchmark implements Callable<Integer> {
 
     private List<Variant> variantsOf(Workload workload) {
         return Stream.concat(
-                Variant.of(workload).stream().filter(each -> each.kind() == Variant.Kind.FLINK ? flink : flows.contains(each.kind())),
-                Stream.of(new Variant(Variant.Kind.BASELINE, 1)).filter(each -> baseline != null))
-            .toList();
+                        Variant.of(workload).stream()
+                                .filter(each ->
+                                        each.kind() == Variant.Kind.FLINK ? flink : flows.contains(each.kind())),
+                        Stream.of(new Variant(Variant.Kind.BASELINE, 1)).filter(each -> baseline != null))
+                .toList();
     }
 
-private int passes(int usual) {
+    private int passes(int usual) {
         return Objects.requireNonNullElse(passes, usual);
     }
 

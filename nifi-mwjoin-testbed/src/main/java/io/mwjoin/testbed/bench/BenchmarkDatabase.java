@@ -1,18 +1,18 @@
 package io.mwjoin.testbed.bench;
 
-import org.jspecify.annotations.Nullable;
-import java.util.HashMap;
 import io.mwjoin.testbed.database.DatabaseServer;
-import io.mwjoin.testbed.database.Product;
 import io.mwjoin.testbed.database.JdbcAddress;
-import java.util.List;
+import io.mwjoin.testbed.database.Product;
 import io.mwjoin.testbed.workload.PaperTable;
-import java.sql.ResultSet;
-import java.sql.Connection;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Map;
 import java.sql.Statement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A MySQL server, which is started when a case first needs it, and the tables that have been loaded into it. */
 final class BenchmarkDatabase implements AutoCloseable {

@@ -1,11 +1,10 @@
 package io.mwjoin.testbed.bench;
 
-import io.mwjoin.testbed.workload.Encoding;
-
 import io.mwjoin.testbed.database.JdbcAddress;
 import io.mwjoin.testbed.network.TcpProxy;
 import io.mwjoin.testbed.nifi.NifiServer;
 import io.mwjoin.testbed.processors.SerializedFlowFile;
+import io.mwjoin.testbed.workload.Encoding;
 import io.mwjoin.testbed.workload.SalesStream;
 import java.io.IOException;
 import java.time.Duration;
@@ -16,9 +15,9 @@ import java.util.List;
 /** Runs one workload's variants in turn, pass after pass, and checks every record that each of them writes. */
 final class Comparison {
     /** The time that a pass should last, where the number of its records is free. */
-private static final double PASS_SECONDS = 4;
+    private static final double PASS_SECONDS = 4;
 
-/**
+    /**
      * One variant's figures.
      *
      * @param records in a pass, on average
@@ -38,11 +37,11 @@ private static final double PASS_SECONDS = 4;
     private static final class Entry {
         final Variant variant;
         final Rig flow;
- final List<Double> rates = new ArrayList<>();
+        final List<Double> rates = new ArrayList<>();
         final List<Double> cpuMicros = new ArrayList<>();
 
         /** At first a guess, which only sizes the warm-up. */
- double lastRate = 2_000;
+        double lastRate = 2_000;
 
         double lastCpuMicros;
         long records;
@@ -52,7 +51,6 @@ private static final double PASS_SECONDS = 4;
         Entry(Variant variant, Rig flow) {
             this.variant = variant;
             this.flow = flow;
-            
         }
     }
 
@@ -84,7 +82,7 @@ private static final double PASS_SECONDS = 4;
 
     private void pass(List<Entry> entries, int pass) throws Exception {
         Sample sample = sample(workload.sample(workload.records(), pass));
-// A variant that follows another finds the sample's rows warm in the database, so every second pass reverses
+        // A variant that follows another finds the sample's rows warm in the database, so every second pass reverses
         // the order.
         List<Entry> order = new ArrayList<>(entries);
         Collections.rotate(order, 2 * Math.ceilDiv(pass, 2));
@@ -95,7 +93,7 @@ private static final double PASS_SECONDS = 4;
             long rowsBefore = BenchmarkDatabase.rowsRead(database);
             long queriesBefore = BenchmarkDatabase.queries(database);
             int records = run(entry, sample);
-if (pass > 0) {
+            if (pass > 0) {
                 entry.rates.add(entry.lastRate);
                 entry.cpuMicros.add(entry.lastCpuMicros);
                 entry.records += records;
@@ -117,17 +115,17 @@ if (pass > 0) {
     }
 
     /** Returns how many records it ran. */
-private int run(Entry entry, Sample sample) throws Exception {
-// The chain without a cache is as fast on any number of records, and far too slow for all of them.
-int files = entry.variant.equals(Variant.CHAIN_DEFAULTS)
- ? Math.clamp((long) (entry.lastRate * PASS_SECONDS / workload.recordsPerFile()), 1, sample.files.size())
- : sample.files.size();
-int records = Math.min(workload.records(), files * workload.recordsPerFile());
+    private int run(Entry entry, Sample sample) throws Exception {
+        // The chain without a cache is as fast on any number of records, and far too slow for all of them.
+        int files = entry.variant.equals(Variant.CHAIN_DEFAULTS)
+                ? Math.clamp((long) (entry.lastRate * PASS_SECONDS / workload.recordsPerFile()), 1, sample.files.size())
+                : sample.files.size();
+        int records = Math.min(workload.records(), files * workload.recordsPerFile());
         // A slower flow takes several seconds for fewer copies.
         int copies = Math.clamp((long) Math.ceil(entry.lastRate * PASS_SECONDS / records), 1, workload.copies());
         Rig.Run run = entry.flow.runCopies(sample.files.subList(0, files), records, copies);
         sample.sales.check(Encoding.JSON, run.output(), records);
-entry.lastRate = 1e9 * records * copies / run.nanos().getFirst();
+        entry.lastRate = 1e9 * records * copies / run.nanos().getFirst();
         entry.lastCpuMicros = run.cpuNanos() / 1e3 / records / copies;
         return records * copies;
     }

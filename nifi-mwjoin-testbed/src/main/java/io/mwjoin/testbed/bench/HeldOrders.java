@@ -1,18 +1,14 @@
 package io.mwjoin.testbed.bench;
 
 import io.mwjoin.testbed.nifi.Bundle;
-
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.NifiServer;
 import io.mwjoin.testbed.processors.SerializedFlowFile;
 import io.mwjoin.testbed.system.Machine;
-import io.mwjoin.testbed.workload.Encoding;
-import io.mwjoin.testbed.workload.OrdersAndPayments;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.LongAccumulator;
 
 /** A window join that holds its orders for a day. */
 final class HeldOrders implements AutoCloseable {
@@ -23,13 +19,14 @@ final class HeldOrders implements AutoCloseable {
     final FlowProcessor join;
 
     HeldOrders(NifiServer nifi, Map<String, String> properties) throws Exception {
- this.nifi = nifi;
- this.flow = new MeasuredFlow(nifi.client(), "held");
- this.join = flow.appendWindowJoin(Bundle.CURRENT, Map.of("Left Window", "24 hours")).set(properties);
- flow.start();
- }
+        this.nifi = nifi;
+        this.flow = new MeasuredFlow(nifi.client(), "held");
+        this.join = flow.appendWindowJoin(Bundle.CURRENT, Map.of("Left Window", "24 hours"))
+                .set(properties);
+        flow.start();
+    }
 
-void queue(List<SerializedFlowFile> input) throws Exception {
+    void queue(List<SerializedFlowFile> input) throws Exception {
         flow.run(input, 0, Duration.ZERO);
     }
 
@@ -50,12 +47,12 @@ void queue(List<SerializedFlowFile> input) throws Exception {
     }
 
     /** Waits until View State shows that so many orders have come. */
- void awaitOrders(int arrived) throws Exception {
-Machine.await("View State", TIMEOUT, Duration.ofMillis(200), () -> Integer.toString(arrived)
+    void awaitOrders(int arrived) throws Exception {
+        Machine.await("View State", TIMEOUT, Duration.ofMillis(200), () -> Integer.toString(arrived)
                 .equals(join.localState().get("left.records")));
-        }
+    }
 
-@Override
+    @Override
     public void close() throws IOException {
         try {
             flow.remove();

@@ -1,10 +1,6 @@
 package io.mwjoin.testbed.bench;
 
 import io.mwjoin.testbed.nifi.Bundle;
-import io.mwjoin.windowjoin.spill.Run;
-import java.util.HashMap;
-import io.mwjoin.testbed.workload.OrdersAndPayments;
-
 import io.mwjoin.testbed.nifi.FlowGroup;
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FlowQueue;
@@ -12,12 +8,14 @@ import io.mwjoin.testbed.nifi.FolderFlow;
 import io.mwjoin.testbed.nifi.NifiClient;
 import io.mwjoin.testbed.processors.SerializedFlowFile;
 import io.mwjoin.testbed.system.Folders;
-import io.mwjoin.testbed.workload.Encoding;
+import io.mwjoin.testbed.workload.OrdersAndPayments;
+import io.mwjoin.windowjoin.spill.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -34,7 +32,7 @@ final class MeasuredFlow implements Rig {
     private FlowProcessor last;
 
     MeasuredFlow(NifiClient nifi, String name) throws IOException {
-        
+
         this.group = FlowGroup.create(nifi, name);
         this.reader = group.service(FolderFlow.Format.JSON.reader, Map.of());
         this.writer = group.service(FolderFlow.Format.JSON.writer, Map.of());
@@ -65,7 +63,8 @@ final class MeasuredFlow implements Rig {
     FlowProcessor appendWindowJoin(Bundle bundle, Map<String, String> properties) {
         Map<String, String> all = new HashMap<>(OrdersAndPayments.PROPERTIES);
         all.putAll(properties);
-        FlowProcessor join = append(group.processor(bundle, OrdersAndPayments.JOIN, all), "unmatched", "late", "shed", "failure");
+        FlowProcessor join =
+                append(group.processor(bundle, OrdersAndPayments.JOIN, all), "unmatched", "late", "shed", "failure");
         queues.getFirst().firstInFirstOut();
         connect(join, "window", join);
         return join;

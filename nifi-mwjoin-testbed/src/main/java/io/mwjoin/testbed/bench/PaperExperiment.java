@@ -1,20 +1,19 @@
 package io.mwjoin.testbed.bench;
 
-import io.mwjoin.table.lookup.Strategy;
-import io.mwjoin.testbed.workload.ZipfKeys;
-import java.util.LinkedHashMap;
-import io.mwjoin.testbed.database.JdbcAddress;
-import java.util.List;
-import io.mwjoin.testbed.workload.PaperTable;
-import java.util.ArrayList;
-import io.mwjoin.table.lookup.TableException;
-import java.nio.file.Path;
+import io.mwjoin.table.lookup.EngineSettings;
 import io.mwjoin.table.lookup.FetchMethod;
+import io.mwjoin.table.lookup.Strategy;
+import io.mwjoin.table.lookup.TableException;
+import io.mwjoin.testbed.bench.TableEngineRun.Input;
+import io.mwjoin.testbed.database.JdbcAddress;
+import io.mwjoin.testbed.workload.PaperTable;
+import io.mwjoin.testbed.workload.ZipfKeys;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import io.mwjoin.table.lookup.EngineSettings;
-
-import io.mwjoin.testbed.bench.TableEngineRun.Input;
 
 /** The experiment of Naeem, Nguyen and Weber on the engine alone: the three strategies, beside a join to one table. */
 record PaperExperiment(BenchmarkDatabase server, int passes) {
@@ -54,7 +53,8 @@ record PaperExperiment(BenchmarkDatabase server, int passes) {
         Map<String, TableEngineRun> engines = new LinkedHashMap<>();
         // Each of the paper's hash tables holds two thirds as many tuples as the queue of Concurrent.
         int hashTable = CONCURRENT_QUEUE * 2 / 3;
-        engines.put("one table", new TableEngineRun(database, inputs(1), settings(Strategy.SEQUENTIAL, paged, hashTable)));
+        engines.put(
+                "one table", new TableEngineRun(database, inputs(1), settings(Strategy.SEQUENTIAL, paged, hashTable)));
         for (Strategy strategy : Strategy.values()) {
             int waiting = strategy == Strategy.CONCURRENT ? CONCURRENT_QUEUE : 2 * hashTable;
             engines.put(strategy.name(), new TableEngineRun(database, inputs(2), settings(strategy, paged, waiting)));
@@ -65,7 +65,13 @@ record PaperExperiment(BenchmarkDatabase server, int passes) {
     /** The smallest keys are the hottest, which favours pages. The paper does not say where its hot keys lie. */
     private static List<Input> inputs(int tables) {
         return TABLES.subList(0, tables).stream()
-                .map(table -> new Input(table.name(), new ZipfKeys(table.size(), 1, ZipfKeys.Placement.CLUSTERED, table.name().hashCode())))
+                .map(table -> new Input(
+                        table.name(),
+                        new ZipfKeys(
+                                table.size(),
+                                1,
+                                ZipfKeys.Placement.CLUSTERED,
+                                table.name().hashCode())))
                 .toList();
     }
 

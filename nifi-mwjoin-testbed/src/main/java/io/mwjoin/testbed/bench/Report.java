@@ -1,7 +1,5 @@
 package io.mwjoin.testbed.bench;
 
-import java.util.EnumSet;
-
 import io.mwjoin.testbed.bench.Comparison.Result;
 import io.mwjoin.testbed.bench.Variant.Kind;
 import java.io.IOException;
@@ -9,12 +7,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The table join's results so far: as CSV, as a chart and against the targets. */
@@ -49,9 +47,9 @@ final class Report {
                                 results.stream().map(Report::line))
                         .toList());
         chart();
-}
+    }
 
-private static String line(Result result) {
+    private static String line(Result result) {
         Samples rates = result.rates();
         return String.format(
                 Locale.ROOT,
@@ -70,7 +68,6 @@ private static String line(Result result) {
                 result.cpuMicros().median());
     }
 
-
     private void chart() throws IOException {
         Chart chart = new Chart(
                 "Workload",
@@ -79,7 +76,8 @@ private static String line(Result result) {
                 false);
         for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.BASELINE))) {
             Map<String, Samples> points = new HashMap<>();
-            Workload.ALL.forEach(workload -> best(workload, kind).ifPresent(rates -> points.put(workload.title(), rates)));
+            Workload.ALL.forEach(
+                    workload -> best(workload, kind).ifPresent(rates -> points.put(workload.title(), rates)));
             chart.add(kind.label, points);
         }
         chart.write(folder.resolve("semi-stream.svg"));
@@ -88,7 +86,8 @@ private static String line(Result result) {
     /** The rates of a kind of flow at its best task count. */
     private Optional<Samples> best(Workload workload, Kind kind) {
         return results.stream()
-                .filter(result -> result.workload().equals(workload) && result.variant().kind() == kind)
+                .filter(result ->
+                        result.workload().equals(workload) && result.variant().kind() == kind)
                 .map(Result::rates)
                 .max(Comparator.comparingDouble(Samples::median));
     }
@@ -112,12 +111,24 @@ private static String line(Result result) {
         target(Workload.CACHED, Kind.DIRECT, Kind.FLINK, 5);
         target(Workload.CACHED, Kind.DIRECT, Kind.BASELINE, 2.5);
         target(Workload.ONE_RECORD, Kind.ADAPTIVE, Kind.CHAIN, 2);
-        target("4 queries at 20 ms, to one on loopback", best(Workload.DISTANT, Kind.CONCURRENT), best(Workload.STANDARD, Kind.DIRECT), 0.5);
-        target("a copy at 20 ms, to one on loopback", best(Workload.DISTANT, Kind.COPY), best(Workload.STANDARD, Kind.COPY), 0.9);
+        target(
+                "4 queries at 20 ms, to one on loopback",
+                best(Workload.DISTANT, Kind.CONCURRENT),
+                best(Workload.STANDARD, Kind.DIRECT),
+                0.5);
+        target(
+                "a copy at 20 ms, to one on loopback",
+                best(Workload.DISTANT, Kind.COPY),
+                best(Workload.STANDARD, Kind.COPY),
+                0.9);
     }
 
     private void target(Workload workload, Kind kind, Kind rival, double min) {
-        target("%s: %s, to %s".formatted(workload.name(), kind.label, rival.label), best(workload, kind), best(workload, rival), min);
+        target(
+                "%s: %s, to %s".formatted(workload.name(), kind.label, rival.label),
+                best(workload, kind),
+                best(workload, rival),
+                min);
     }
 
     private static void target(String name, Optional<Samples> measured, Optional<Samples> other, double min) {

@@ -55,7 +55,9 @@ final class ServiceRates {
                             .configure(Map.of("autoTerminatedRelationships", List.of("unmatched", "failure")))
                     : flow.group
                             .processor(
-                                    Variant.LOOKUP_RECORD, Variant.lookupRecord(flow.reader, flow.writer, service, "k", "c")).tasks(CALLS)
+                                    Variant.LOOKUP_RECORD,
+                                    Variant.lookupRecord(flow.reader, flow.writer, service, "k", "c"))
+                            .tasks(CALLS)
                             .configure(Map.of("autoTerminatedRelationships", List.of("failure")));
             FlowQueue input = flow.group.connect(flow.source, "success", lookup);
             FlowProcessor sink = flow.sink(lookup, "success", "success");

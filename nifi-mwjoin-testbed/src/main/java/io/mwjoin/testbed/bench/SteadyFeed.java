@@ -1,10 +1,9 @@
 package io.mwjoin.testbed.bench;
 
-import io.mwjoin.testbed.workload.Encoding;
-
 import io.mwjoin.testbed.database.JdbcAddress;
 import io.mwjoin.testbed.nifi.NifiServer;
 import io.mwjoin.testbed.processors.SerializedFlowFile;
+import io.mwjoin.testbed.workload.Encoding;
 import io.mwjoin.testbed.workload.SalesStream;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,17 +19,15 @@ final class SteadyFeed {
     private static final int RECORDS_PER_FILE = 100;
     private static final Duration PAUSE = Duration.ofMillis(20);
     private static final Workload WORKLOAD = Workload.STANDARD;
-    private static final List<Variant> VARIANTS = List.of(
-            Variant.DEFAULTS,
-            Variant.CHAIN_DEFAULTS,
-            Variant.DIRECT, Variant.CHAIN);
+    private static final List<Variant> VARIANTS =
+            List.of(Variant.DEFAULTS, Variant.CHAIN_DEFAULTS, Variant.DIRECT, Variant.CHAIN);
 
-private record Entry(Variant variant, Rig flow, List<Double> millis, List<Double> rows, List<Double> queries) {}
+    private record Entry(Variant variant, Rig flow, List<Double> millis, List<Double> rows, List<Double> queries) {}
 
     private SteadyFeed() {}
 
     static void run(NifiServer nifi, BenchmarkDatabase server, int passes, Path folder) throws Exception {
-        JdbcAddress database = server.with( WORKLOAD.paperTables());
+        JdbcAddress database = server.with(WORKLOAD.paperTables());
         List<Entry> entries = new ArrayList<>();
         for (Variant variant : VARIANTS) {
             entries.add(new Entry(
@@ -42,7 +39,7 @@ private record Entry(Variant variant, Rig flow, List<Double> millis, List<Double
         }
         for (int pass = 0; pass <= passes; pass++) {
             SalesStream sales = WORKLOAD.sample(FLOWFILES * RECORDS_PER_FILE, pass);
-for (Entry entry : pass % 2 == 0 ? entries : entries.reversed()) {
+            for (Entry entry : pass % 2 == 0 ? entries : entries.reversed()) {
                 feed(entry, sales, database, pass > 0);
             }
         }
@@ -60,8 +57,8 @@ for (Entry entry : pass % 2 == 0 ? entries : entries.reversed()) {
 
     private static void feed(Entry entry, SalesStream sales, JdbcAddress database, boolean measured) throws Exception {
         int records = FLOWFILES * RECORDS_PER_FILE;
-        long rows = BenchmarkDatabase.rowsRead( database);
-        long queries = BenchmarkDatabase.queries( database);
+        long rows = BenchmarkDatabase.rowsRead(database);
+        long queries = BenchmarkDatabase.queries(database);
         Rig.Run run = entry.flow()
                 .run(
                         sales.encode(Encoding.JSON, RECORDS_PER_FILE).stream()
@@ -72,9 +69,8 @@ for (Entry entry : pass % 2 == 0 ? entries : entries.reversed()) {
         sales.check(Encoding.JSON, run.output(), records);
         if (measured) {
             run.nanos().forEach(nanos -> entry.millis().add(nanos / 1e6));
-            entry.rows().add(1000.0 * (BenchmarkDatabase.rowsRead( database) - rows) / records);
-            entry.queries()
-                    .add(1000.0 * (BenchmarkDatabase.queries( database) - queries) / records);
+            entry.rows().add(1000.0 * (BenchmarkDatabase.rowsRead(database) - rows) / records);
+            entry.queries().add(1000.0 * (BenchmarkDatabase.queries(database) - queries) / records);
         }
     }
 }

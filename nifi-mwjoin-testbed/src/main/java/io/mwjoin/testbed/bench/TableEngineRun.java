@@ -14,14 +14,12 @@ import io.mwjoin.table.TableStage;
 import io.mwjoin.table.fetch.KeyColumn;
 import io.mwjoin.table.fetch.StageDefinition;
 import io.mwjoin.table.fetch.TableHealth;
-import io.mwjoin.table.lookup.Capabilities;
 import io.mwjoin.table.lookup.Column;
 import io.mwjoin.table.lookup.EngineSettings;
 import io.mwjoin.table.lookup.Freshness;
 import io.mwjoin.table.lookup.ReadOptions;
 import io.mwjoin.table.lookup.Source;
 import io.mwjoin.table.lookup.TableException;
-import io.mwjoin.table.lookup.TableStatistics;
 import io.mwjoin.testbed.database.JdbcAddress;
 import io.mwjoin.types.ValueType;
 import io.mwjoin.value.PackedRow;
@@ -32,7 +30,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntSupplier;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.dbcp2.BasicDataSource;
@@ -46,7 +43,7 @@ final class TableEngineRun implements AutoCloseable {
 
     record Input(String table, IntSupplier keys) {}
 
-private final List<Input> sources;
+    private final List<Input> sources;
     private final List<ValueType[]> types = new ArrayList<>();
     private final BasicDataSource pool = new BasicDataSource();
     private final JoinEngine engine;
@@ -115,9 +112,9 @@ private final List<Input> sources;
             }
         }
         return tuples * 1e9 / (System.nanoTime() - start);
-}
+    }
 
-private void check(PendingChunk<Tuples> joined) {
+    private void check(PendingChunk<Tuples> joined) {
         for (int tuple = joined.from(); tuple < joined.to(); tuple++) {
             long[] keys = joined.source().keys().get(tuple);
             for (int table = 0; table < types.size(); table++) {
@@ -173,5 +170,4 @@ private void check(PendingChunk<Tuples> joined) {
         engine.close();
         pool.close();
     }
-
 }

@@ -39,7 +39,7 @@ final class TwoFilesRace {
             for (int megabytes : SMALL_MEGABYTES) {
                 figures.add("mwjoin: " + megabytes + " MB: ms", ours(nifi, megabytes));
             }
-            
+
             figures.add("mwjoin after a kill: " + LARGE_MEGABYTES + " MB: ms", ours(nifi, LARGE_MEGABYTES));
             raceEnrichment(nifi);
         }

@@ -1,23 +1,23 @@
 package io.mwjoin.testbed.bench;
 
-import java.util.stream.Collectors;
-import io.mwjoin.testbed.workload.PaperTable;
+import io.mwjoin.testbed.database.JdbcAddress;
+import io.mwjoin.testbed.nifi.Bundle;
+import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
 import io.mwjoin.testbed.nifi.NifiClient;
-import io.mwjoin.testbed.nifi.FlowProcessor;
-import java.time.Duration;
-import io.mwjoin.testbed.nifi.Bundle;
-import java.util.HashMap;
-import io.mwjoin.testbed.database.JdbcAddress;
-import java.util.List;
 import io.mwjoin.testbed.system.Machine;
+import io.mwjoin.testbed.workload.PaperTable;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** A flow that is measured, at one task count. */
 record Variant(Kind kind, int tasks) {
     static final String LOOKUP_RECORD = FolderFlow.STANDARD + "LookupRecord";
- static final Variant DEFAULTS = new Variant(Kind.DEFAULTS, 1);
+    static final Variant DEFAULTS = new Variant(Kind.DEFAULTS, 1);
     static final Variant DIRECT = new Variant(Kind.DIRECT, 1);
     static final Variant CHAIN_DEFAULTS = new Variant(Kind.CHAIN_DEFAULTS, 1);
     static final Variant CHAIN = new Variant(Kind.CHAIN, 4);
@@ -55,10 +55,16 @@ record Variant(Kind kind, int tasks) {
     /** A rival runs with the task counts at which it has been fastest on two cores. */
     static List<Variant> of(Workload workload) {
         if (workload.equals(Workload.DISTANT)) {
-            return List.of(DIRECT, new Variant(Kind.CONCURRENT, 1), new Variant(Kind.COPY, 1), new Variant(Kind.BATCHING, 4));
+            return List.of(
+                    DIRECT, new Variant(Kind.CONCURRENT, 1), new Variant(Kind.COPY, 1), new Variant(Kind.BATCHING, 4));
         }
         List<Variant> variants = new ArrayList<>(List.of(
-                DEFAULTS, DIRECT, new Variant(Kind.ADAPTIVE, 1), CHAIN, new Variant(Kind.BATCHING, 2), new Variant(Kind.BATCHING, 4)));
+                DEFAULTS,
+                DIRECT,
+                new Variant(Kind.ADAPTIVE, 1),
+                CHAIN,
+                new Variant(Kind.BATCHING, 2),
+                new Variant(Kind.BATCHING, 4)));
         if (workload.equals(Workload.STANDARD)) {
             variants.addAll(List.of(
                     new Variant(Kind.COPY, 1), CHAIN_DEFAULTS, new Variant(Kind.FLINK, 4), new Variant(Kind.FLINK, 8)));
@@ -143,9 +149,12 @@ record Variant(Kind kind, int tasks) {
                         "dbrecord-lookup-table-name", table.name(),
                         "dbrecord-lookup-key-column", "id",
                         "dbrecord-lookup-value-columns", String.join(",", PaperTable.COLUMNS),
-                        "dbrecord-lookup-cache-size", Integer.toString(kind == Kind.CHAIN ? Workload.RIVALS_CACHED_ROWS : 0)));
+                        "dbrecord-lookup-cache-size",
+                                Integer.toString(kind == Kind.CHAIN ? Workload.RIVALS_CACHED_ROWS : 0)));
         tune(flow.append(
-                LOOKUP_RECORD, lookupRecord(flow.reader, flow.writer, service, table.keyField(), table.name()), "failure"));
+                LOOKUP_RECORD,
+                lookupRecord(flow.reader, flow.writer, service, table.keyField(), table.name()),
+                "failure"));
     }
 
     static Map<String, String> lookupRecord(String reader, String writer, String service, String key, String result) {

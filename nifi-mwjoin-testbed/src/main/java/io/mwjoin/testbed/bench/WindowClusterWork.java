@@ -33,12 +33,12 @@ final class WindowClusterWork {
 
     void run(Path folder) throws Exception {
         try (NifiCluster alone = new NifiCluster(1, HEAP_MEGABYTES).awaitReady()) {
- measure(alone, "NONE");
- }
- try (NifiCluster three = new NifiCluster(3, HEAP_MEGABYTES).awaitReady()) {
- measure(three, "BY_KEY");
- }
-figures.write(folder.resolve("window-cluster.csv"));
+            measure(alone, "NONE");
+        }
+        try (NifiCluster three = new NifiCluster(3, HEAP_MEGABYTES).awaitReady()) {
+            measure(three, "BY_KEY");
+        }
+        figures.write(folder.resolve("window-cluster.csv"));
     }
 
     private void measure(NifiCluster cluster, String routing) throws Exception {

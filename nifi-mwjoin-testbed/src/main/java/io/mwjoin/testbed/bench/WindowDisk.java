@@ -59,8 +59,8 @@ final class WindowDisk {
     private void onDisk(HeldOrders orders, int count) throws Exception {
         String name = "on disk: " + count;
         figures.add(name + ": orders/s", hold(orders.flow, count));
- orders.awaitOrders(count);
-figures.add(
+        orders.awaitOrders(count);
+        figures.add(
                 name + ": files MB",
                 Long.parseLong(orders.join.localState().getOrDefault("left.disk.bytes", "")) / MEGABYTE);
         pay(name, orders.flow, count);

@@ -1,7 +1,6 @@
 package io.mwjoin.testbed.bench;
 
 import io.mwjoin.testbed.nifi.Bundle;
-
 import io.mwjoin.testbed.nifi.NifiServer;
 import io.mwjoin.testbed.processors.SerializedFlowFile;
 import io.mwjoin.testbed.workload.Encoding;
@@ -28,7 +27,9 @@ record WindowRates(NifiServer nifi, int passes, boolean withBaseline, boolean wi
         rigs.put("mwjoin defaults", start(Bundle.CURRENT, Map.of()));
         rigs.put("mwjoin with no lateness", start(Bundle.CURRENT, Map.of("Allowed Lateness", "0 secs")));
         if (withBaseline) {
-            rigs.put("baseline with no lateness", start(Bundle.BASELINE, Map.of("Content Format", "JSON", "Allowed Lateness", "0 secs")));
+            rigs.put(
+                    "baseline with no lateness",
+                    start(Bundle.BASELINE, Map.of("Content Format", "JSON", "Allowed Lateness", "0 secs")));
         }
         if (withFlink) {
             for (String api : List.of("SQL", "DataStream")) {
@@ -51,7 +52,7 @@ record WindowRates(NifiServer nifi, int passes, boolean withBaseline, boolean wi
     }
 
     private Map<String, List<Double>> measure(Map<String, Rig> rigs) throws Exception {
-Map<String, List<Double>> rates = new LinkedHashMap<>();
+        Map<String, List<Double>> rates = new LinkedHashMap<>();
         List<Map.Entry<String, Rig>> turns = List.copyOf(rigs.entrySet());
         for (int pass = 0; pass < WARM_UP_PASSES + passes; pass++) {
             OrdersAndPayments stream = new OrdersAndPayments(pass * (ORDERS + GAP), ORDERS, Encoding.JSON);

@@ -1,9 +1,9 @@
 package io.mwjoin.testbed.bench;
 
-import java.util.List;
 import io.mwjoin.testbed.workload.PaperTable;
-import io.mwjoin.testbed.workload.ZipfKeys;
 import io.mwjoin.testbed.workload.SalesStream;
+import io.mwjoin.testbed.workload.ZipfKeys;
+import java.util.List;
 
 /**
  * One case of the table join's benchmark: JSON records that are joined to two MySQL tables.
@@ -27,7 +27,8 @@ record Workload(
         int passes) {
     static final Workload STANDARD = new Workload("json", "Standard", 1_000_000, 1, 10_000, 1_000_000, 1, 0, 2);
     static final Workload CACHED = new Workload("cached-json", "All cached", 10_000, 0, 10_000, 500_000, 6, 0, 4);
-    static final Workload ONE_RECORD = new Workload("json-flowfile-1", "One-record files", 10_000, 0, 1, 40_000, 1, 0, 4);
+    static final Workload ONE_RECORD =
+            new Workload("json-flowfile-1", "One-record files", 10_000, 0, 1, 40_000, 1, 0, 4);
     static final Workload DISTANT =
             new Workload("json-round-trip-20", "20 ms round trip", 1_000_000, 1, 10_000, 500_000, 1, 20, 4);
     static final List<Workload> ALL = List.of(STANDARD, CACHED, ONE_RECORD, DISTANT);

@@ -66,7 +66,7 @@ public final class LookupServer implements AutoCloseable {
                 Map.of(
                         "rest-lookup-url",
                         url() + "${key:urlEncode():replace('+', '%20')}",
-"rest-lookup-record-reader",
+                        "rest-lookup-record-reader",
                         flow.reader,
                         "rest-lookup-response-handling-strategy",
                         responseHandling));

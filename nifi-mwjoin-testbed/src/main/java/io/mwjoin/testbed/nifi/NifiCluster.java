@@ -2,9 +2,11 @@ package io.mwjoin.testbed.nifi;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.mwjoin.testbed.system.Machine;
+import io.mwjoin.testbed.system.Project;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +20,15 @@ public final class NifiCluster implements AutoCloseable {
     private final String sensitivePropertiesKey = UUID.randomUUID().toString();
     private final int firstNodes;
     private final int heapMegabytes;
+    private final Path nar;
     private final String[] jvmOptions;
 
     public NifiCluster(int size, int heapMegabytes, String... jvmOptions) throws IOException {
+        this(size, heapMegabytes, Project.nar(), jvmOptions);
+    }
+
+    public NifiCluster(int size, int heapMegabytes, Path nar, String... jvmOptions) throws IOException {
+        this.nar = nar;
         this.firstNodes = size;
         this.heapMegabytes = heapMegabytes;
         this.jvmOptions = jvmOptions;
@@ -31,7 +39,7 @@ public final class NifiCluster implements AutoCloseable {
 
     /** Launches a further node. Call {@link #awaitReady} before using it. */
     public NifiServer add() throws IOException {
-        NifiServer node = new NifiServer(heapMegabytes, properties(nodes.isEmpty()), jvmOptions);
+        NifiServer node = new NifiServer(heapMegabytes, properties(nodes.isEmpty()), nar, jvmOptions);
         Files.write(
                 node.home().resolve("conf/zookeeper.properties"),
                 List.of(

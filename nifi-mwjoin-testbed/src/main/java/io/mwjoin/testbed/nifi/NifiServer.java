@@ -26,8 +26,8 @@ public final class NifiServer implements AutoCloseable {
     private final List<String> jvmOptions = new ArrayList<>();
     private @Nullable ChildProcess process;
 
-    NifiServer(int heapMegabytes, Map<String, String> properties, String... jvmOptions) throws IOException {
-        this(heapMegabytes, properties, List.of(Project.nar()));
+    NifiServer(int heapMegabytes, Map<String, String> properties, Path nar, String... jvmOptions) throws IOException {
+        this(heapMegabytes, properties, List.of(nar));
         this.jvmOptions.addAll(List.of(jvmOptions));
     }
 
@@ -47,7 +47,7 @@ public final class NifiServer implements AutoCloseable {
 
     /** Returns at once, so that other set-up can overlap with NiFi's. Call {@link #awaitReady} before using it. */
     public static NifiServer launch(int heapMegabytes, String... jvmOptions) throws IOException {
-        NifiServer server = new NifiServer(heapMegabytes, Map.of(), jvmOptions);
+        NifiServer server = new NifiServer(heapMegabytes, Map.of(), Project.nar(), jvmOptions);
         server.launch();
         return server;
     }
@@ -70,7 +70,7 @@ public final class NifiServer implements AutoCloseable {
      */
     public static NifiServer launchWithBenchmarkProcessors(int heapMegabytes, @Nullable Path baselineNar)
             throws IOException {
-        NifiServer server = new NifiServer(heapMegabytes, Map.of());
+        NifiServer server = new NifiServer(heapMegabytes, Map.of(), Project.nar());
         NifiInstallation.addBenchmarkProcessors(server.home);
         if (baselineNar != null) {
             Bundle.installBaseline(baselineNar, server.home.resolve("lib"));

@@ -69,12 +69,11 @@ public class PlainBatching extends AbstractProcessor {
     private static final PropertyDescriptor POOL = service("Database Connection Pooling Service", DBCPService.class);
     private static final PropertyDescriptor TABLES = text("Tables");
     private static final PropertyDescriptor MEMORY = text("Memory Budget");
-    
+
     private static final Relationship SUCCESS =
             new Relationship.Builder().name("success").build();
 
-    private record Table(
-            String name, RecordSchema schema,  Cache<Object, Optional<Record>> cache) {}
+    private record Table(String name, RecordSchema schema, Cache<Object, Optional<Record>> cache) {}
 
     private volatile List<Table> tables = List.of();
 
@@ -168,10 +167,10 @@ public class PlainBatching extends AbstractProcessor {
             }
         }
         for (Table table : tables) {
- enrich(records, table, rows(context, table, records));
- fields.put(table.name, new RecordField(table.name, RecordFieldType.RECORD.getRecordDataType(table.schema)));
-}
-RecordSchema schema = new SimpleRecordSchema(List.copyOf(fields.values()));
+            enrich(records, table, rows(context, table, records));
+            fields.put(table.name, new RecordField(table.name, RecordFieldType.RECORD.getRecordDataType(table.schema)));
+        }
+        RecordSchema schema = new SimpleRecordSchema(List.copyOf(fields.values()));
         RecordSetWriterFactory writers = context.getProperty(WRITER).asControllerService(RecordSetWriterFactory.class);
         try (OutputStream out = session.write(input);
                 RecordSetWriter writer = writers.createWriter(
@@ -185,15 +184,14 @@ RecordSchema schema = new SimpleRecordSchema(List.copyOf(fields.values()));
         session.transfer(session.putAttribute(input, "record.count", Integer.toString(records.size())), SUCCESS);
     }
 
-    private static void enrich(
-            List<Map<String, Object>> records, Table table, Map<Object, Optional<Record>> rows) {
+    private static void enrich(List<Map<String, Object>> records, Table table, Map<Object, Optional<Record>> rows) {
         String keyField = table.name + "_id";
         for (Map<String, Object> record : records) {
             Objects.requireNonNull(rows.get(record.get(keyField))).ifPresent(row -> record.put(table.name, row));
-}
-}
+        }
+    }
 
-private static Map<Object, Optional<Record>> rows(
+    private static Map<Object, Optional<Record>> rows(
             ProcessContext context, Table table, List<Map<String, Object>> records) throws SQLException {
         String keyField = table.name + "_id";
         Map<Object, Optional<Record>> rows = new HashMap<>();

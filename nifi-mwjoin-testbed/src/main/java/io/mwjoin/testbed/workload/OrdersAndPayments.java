@@ -4,8 +4,6 @@ import io.mwjoin.testbed.processors.SerializedFlowFile;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -23,7 +21,7 @@ import org.apache.avro.generic.GenericRecordBuilder;
  * 30,000 records. A stream is the orders {@code first} to {@code first + orders}, and their payments.
  */
 public record OrdersAndPayments(int first, int orders, Encoding encoding) {
-public static final String JOIN = "io.mwjoin.processors.WindowedStreamJoin";
+    public static final String JOIN = "io.mwjoin.processors.WindowedStreamJoin";
     public static final Map<String, String> PROPERTIES = Map.of(
             "Left Key",
             "/id",
@@ -40,9 +38,15 @@ public static final String JOIN = "io.mwjoin.processors.WindowedStreamJoin";
 
     private static final long START = Instant.parse("2026-01-01T00:00:00Z").toEpochMilli();
 
-    private static final Schema SCHEMA = SchemaBuilder.record("event").fields().requiredInt("id").requiredLong("time").requiredString("note").requiredInt("amount").endRecord();
+    private static final Schema SCHEMA = SchemaBuilder.record("event")
+            .fields()
+            .requiredInt("id")
+            .requiredLong("time")
+            .requiredString("note")
+            .requiredInt("amount")
+            .endRecord();
 
-public OrdersAndPayments(int first, int orders) {
+    public OrdersAndPayments(int first, int orders) {
         this(first, orders, Encoding.AVRO);
     }
 
@@ -94,7 +98,7 @@ public OrdersAndPayments(int first, int orders) {
     }
 
     private SerializedFlowFile flowFile(String side, IntStream ids, int delayMillis) throws IOException {
-        
+
         List<GenericRecord> records = ids.<GenericRecord>mapToObj(id -> new GenericRecordBuilder(SCHEMA)
                         .set("id", id)
                         .set("time", START + id / 10 + delayMillis)

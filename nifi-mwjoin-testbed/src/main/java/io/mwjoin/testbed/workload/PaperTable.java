@@ -6,12 +6,10 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 
 /** A master table with ids from 1 to {@code size}. Each row has 120 bytes, and follows from its id. */
 public record PaperTable(String name, int size) {
-public static final List<String> COLUMNS = List.of("id", "name", "address", "city", "balance");
+    public static final List<String> COLUMNS = List.of("id", "name", "address", "city", "balance");
 
     private static final int ROWS_PER_INSERT = 1000;
 
@@ -41,19 +39,21 @@ public static final List<String> COLUMNS = List.of("id", "name", "address", "cit
     public void create(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.execute(
-                    "CREATE TABLE %s (id INT PRIMARY KEY, name VARCHAR(36), address VARCHAR(48), city VARCHAR(24), balance BIGINT)".formatted(name));
-}
-for (int first = 1; first <= size; first += ROWS_PER_INSERT) {
+                    "CREATE TABLE %s (id INT PRIMARY KEY, name VARCHAR(36), address VARCHAR(48), city VARCHAR(24), balance BIGINT)"
+                            .formatted(name));
+        }
+        for (int first = 1; first <= size; first += ROWS_PER_INSERT) {
             int rows = Math.min(ROWS_PER_INSERT, size - first + 1);
-            String sql = "INSERT INTO " + name + " VALUES " + String.join(", ", Collections.nCopies(rows, "(?, ?, ?, ?, ?)"));
+            String sql = "INSERT INTO " + name + " VALUES "
+                    + String.join(", ", Collections.nCopies(rows, "(?, ?, ?, ?, ?)"));
             try (PreparedStatement insert = connection.prepareStatement(sql)) {
                 int index = 1;
                 for (int id = first; id < first + rows; id++) {
                     for (Object value : row(id)) {
                         insert.setObject(index++, value);
                     }
-                    }
-insert.executeUpdate();
+                }
+                insert.executeUpdate();
             }
         }
     }

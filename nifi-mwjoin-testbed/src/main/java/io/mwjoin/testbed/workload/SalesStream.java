@@ -27,14 +27,12 @@ public final class SalesStream {
     private final int[][] ids;
 
     public SalesStream(List<PaperTable> tables, int records, double exponent, ZipfKeys.Placement placement, long seed) {
-        this(
-                tables,
-                records, table -> new ZipfKeys(tables.get(table).size(), exponent, placement, seed * 64 + table));
+        this(tables, records, table -> new ZipfKeys(tables.get(table).size(), exponent, placement, seed * 64 + table));
     }
 
     /** {@code idsByTable} is given each table's position. */
- public SalesStream(List<PaperTable> tables, int records, IntFunction<IntSupplier> idsByTable) {
-this.tables = tables;
+    public SalesStream(List<PaperTable> tables, int records, IntFunction<IntSupplier> idsByTable) {
+        this.tables = tables;
         this.records = records;
         this.ids = IntStream.range(0, tables.size())
                 .mapToObj(table -> IntStream.generate(idsByTable.apply(table))
@@ -44,7 +42,7 @@ this.tables = tables;
         SchemaBuilder.FieldAssembler<Schema> fields =
                 SchemaBuilder.record("sale").fields().requiredLong("sale_id").requiredInt("quantity");
         tables.forEach(table -> fields.requiredInt(table.keyField()));
-this.schema = fields.endRecord();
+        this.schema = fields.endRecord();
     }
 
     public List<Path> write(Path folder, Encoding encoding, int recordsPerFile) throws IOException {
@@ -75,9 +73,9 @@ this.schema = fields.endRecord();
         record.put("sale_id", (long) sale);
         record.put("quantity", 1 + sale % 9);
         for (int table = 0; table < tables.size(); table++) {
- record.put(tables.get(table).keyField(), ids[table][sale]);
-}
-return record;
+            record.put(tables.get(table).keyField(), ids[table][sale]);
+        }
+        return record;
     }
 
     public void check(Encoding encoding, List<byte[]> output) {

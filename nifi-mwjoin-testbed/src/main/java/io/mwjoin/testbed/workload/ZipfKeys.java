@@ -1,16 +1,14 @@
 package io.mwjoin.testbed.workload;
 
 import java.math.BigInteger;
-import java.util.Random;
 import java.util.function.IntSupplier;
 import org.apache.commons.rng.sampling.distribution.DiscreteSampler;
 import org.apache.commons.rng.sampling.distribution.RejectionInversionZipfSampler;
 import org.apache.commons.rng.simple.RandomSource;
-import org.jspecify.annotations.Nullable;
 
 /** Keys from 1 to a table's size. The seed picks the sample; which keys are hot stays the same. */
 public final class ZipfKeys implements IntSupplier {
-    
+
     private static final double GOLDEN_SECTION = 0.6180339887;
 
     public enum Placement {
@@ -18,17 +16,16 @@ public final class ZipfKeys implements IntSupplier {
         CLUSTERED,
         /** Keys of neighbouring rank lie far apart. */
         SCATTERED
-}
+    }
 
     private final DiscreteSampler ranks;
     private final int size;
     private final long stride;
-    
-public ZipfKeys(int size, double exponent, Placement placement, long seed) {
+
+    public ZipfKeys(int size, double exponent, Placement placement, long seed) {
         this.ranks = RejectionInversionZipfSampler.of(RandomSource.SPLIT_MIX_64.create(seed), size, exponent);
         this.size = size;
         this.stride = placement == Placement.CLUSTERED ? 1 : strideFor(size);
-        
     }
 
     /** Having no factor in common with the size, it visits every key once. */

@@ -16,18 +16,18 @@ class LoadingZoneTest extends OnDatabases {
                 "CREATE TABLE t (id INT PRIMARY KEY, paid TIMESTAMP NULL, due DATETIME);\nINSERT INTO t (id) VALUES (1)");
         String properties = "t = /k\nTime Values = NATIVE";
         String zoned = database.url() + (database.url().contains("?") ? "&" : "?");
-        String cure = "forceConnectionTimeZoneToSession=true";
+        String remedy = "forceConnectionTimeZoneToSession=true";
         try (JoinRunner join = new JoinRunner(
-                new Database(kind, zoned + cure.replace("true", "false"), database.user()), properties)) {
+                new Database(kind, zoned + remedy.replace("true", "false"), database.user()), properties)) {
             assertThat(join.join("[{k: 1}]")).hasSize(1);
             assertThat(join.bulletins())
                     .singleElement()
                     .asString()
-                    .contains("'paid'", cure)
+                    .contains("'paid'", remedy)
                     .doesNotContain("'due'");
             assertThat(join.verify().get("t: time zone")).startsWith("FAILED");
         }
-        try (JoinRunner join = new JoinRunner(new Database(kind, zoned + cure, database.user()), properties)) {
+        try (JoinRunner join = new JoinRunner(new Database(kind, zoned + remedy, database.user()), properties)) {
             assertThat(join.join("[{k: 1}]")).hasSize(1);
             assertThat(join.bulletins()).isEmpty();
         }

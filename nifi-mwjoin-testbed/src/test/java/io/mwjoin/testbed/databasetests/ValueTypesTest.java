@@ -1,10 +1,9 @@
 package io.mwjoin.testbed.databasetests;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import static io.mwjoin.harness.Contents.json;
 import static io.mwjoin.harness.JoinRunner.column;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.mwjoin.harness.Contents;
@@ -250,18 +249,20 @@ class ValueTypesTest extends OnEveryDatabase {
     @Test
     void anUnreadableBoundFailsOnlyTheFlowFilesThatItsRowMayFit() {
         assumeTrue(kind != Database.Kind.DUCKDB);
-        String numbers = "CREATE TABLE t (id INT, low %s, high %1$s);\nINSERT INTO t VALUES (1, 1, 9), (2, 100, 'Infinity')";
+        String numbers =
+                "CREATE TABLE t (id INT, low %s, high %1$s);\nINSERT INTO t VALUES (1, 1, 9), (2, 100, 'Infinity')";
         database.sql(pick(
                 "SET sql_mode = 'ALLOW_INVALID_DATES';\nCREATE TABLE t (id INT, low DATE, high DATE);\nINSERT INTO t VALUES (1, '2024-01-01', '2024-01-09'), (2, '2024-02-01', '2024-02-31')",
                 numbers.formatted("NUMERIC"),
                 numbers.formatted("DECFLOAT")));
         String inFirst = pick("{\"k\": \"2024-01-05\"}", "{\"k\": 5}", "{\"k\": 5}");
         String inSecond = pick("{\"k\": \"2024-02-05\"}", "{\"k\": 500}", "{\"k\": 500}");
-        for (String search : List.of("t.in.range = /k\nt.range = low, high", "t.as.of = /k\nt.valid.from = low\nt.valid.to = high")) {
+        for (String search : List.of(
+                "t.in.range = /k\nt.range = low, high", "t.as.of = /k\nt.valid.from = low\nt.valid.to = high")) {
             JoinRunner join = runner(search + "\nt.columns = id").send(inFirst, inSecond);
             assertThat(join.error()).contains("cannot be read");
             join.only("failure").assertContentEquals(inSecond);
-            assertThat(JoinRunner.column(join.records("success"), "/t/id")).containsExactly("1");
+            assertThat(join.only("success").getContent()).contains("{\"id\":1}");
         }
     }
 

@@ -1,5 +1,7 @@
 package io.mwjoin.testbed.systemtests;
 
+import org.openqa.selenium.TimeoutException;
+
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.support.NeedsCondition;
 import io.mwjoin.testbed.support.Software;
@@ -26,7 +28,9 @@ import org.openqa.selenium.support.ui.WebDriverWait;
 
 /** NiFi's canvas in headless Chromium, used as with a mouse and a keyboard. */
 final class Canvas implements AutoCloseable {
-    private final ChromeDriver browser;
+    private static final int VERIFY_ATTEMPTS = 20;
+
+ private final ChromeDriver browser;
     private final WebDriverWait waiting;
 
     Canvas() {
@@ -69,11 +73,25 @@ final class Canvas implements AutoCloseable {
         browser.get(url);
     }
 
-    /** Presses Verify in the open dialog, and returns each step's explanation. */
+    /**
+     * Presses Verify in the open dialog, and returns each step's explanation. NiFi's dialog misses a verification that has ended by its first
+     * response, so it may have to be pressed again.
+     */
     List<String> verify() {
-        click("//property-verification//button");
-        press("Verify");
-        return texts("//div[contains(@class, 'verification-explanation')]");
+        String explanations = "//div[contains(@class, 'verification-explanation')]";
+        for (int attempt = 1; ; attempt++) {
+            click("//property-verification//button");
+            press("Verify");
+            waiting.until(ExpectedConditions.invisibilityOfElementLocated(By.tagName("property-verification-progress")));
+            try {
+                new WebDriverWait(browser, Duration.ofSeconds(5)).until(page -> page.findElement(By.xpath(explanations)));
+                return texts(explanations);
+            } catch (TimeoutException e) {
+                if (attempt == VERIFY_ATTEMPTS) {
+                    throw e;
+                }
+            }
+        }
     }
 
     void refresh() {
@@ -110,8 +128,12 @@ final class Canvas implements AutoCloseable {
     }
 
     void dragProcessorBy(int x, int y) {
+        dragFromToolbar("processor", x, y);
+    }
+
+    void dragFromToolbar(String icon, int x, int y) {
         new Actions(browser)
-                .clickAndHold(find("//button[contains(@class, 'icon-processor')]"))
+                .clickAndHold(find("//button[contains(@class, 'icon-%s')]".formatted(icon)))
                 .moveByOffset(20, 20)
                 .moveByOffset(x, y)
                 .release()
@@ -129,16 +151,59 @@ final class Canvas implements AutoCloseable {
         return texts("//div[@class = 'extension-creation-dialog']//td[contains(@class, 'column-type')]");
     }
 
+    private static String component(String id) {
+        return "//*[@id = 'id-%s']".formatted(id);
+    }
+
     void menu(FlowProcessor processor, String item) {
-        new Actions(browser)
-                .contextClick(find("//*[@id = 'id-%s']".formatted(processor.id())))
-                .perform();
+        new Actions(browser).contextClick(find(component(processor.id()))).perform();
+        clickMenuItem(item);
+    }
+
+    /** The menu of the empty canvas. */
+    void menu(String item) {
+        new Actions(browser).moveToLocation(1100, 200).click().contextClick().perform();
+        clickMenuItem(item);
+    }
+
+    private void clickMenuItem(String item) {
         click("//div[contains(@class, 'context-menu-item-text')][@title = '%s']".formatted(item));
+    }
+
+    /** Chooses from the menu at the end of a table's row. */
+    void rowMenu(String row, String item) {
+        click(row + "//button[i[contains(@class, 'fa-ellipsis-v')]]");
+        click("//button[@role = 'menuitem'][normalize-space() = '%s']".formatted(item));
+    }
+
+    /** Drags a connection between two components, and ticks these relationships if it has a choice. */
+    void connect(String from, String to, String... relationships) {
+        waiting.until(page -> isStill());
+        new Actions(browser)
+                .moveToElement(find(component(from)), 40, 10)
+                .moveByOffset(2, 2)
+                .perform();
+        new Actions(browser)
+                .clickAndHold(find(component(from) + "/*[contains(@class, 'add-connect')]"))
+                .moveByOffset(5, 5)
+                .moveToElement(find(component(to)))
+                .moveByOffset(2, 2)
+                .release()
+                .perform();
+        for (String relationship : relationships) {
+            click("//mat-checkbox[normalize-space() = '%s']//label".formatted(relationship));
+        }
+        press("Add");
+    }
+
+    void openTab(String tab) {
+        click("//div[@role = 'tab'][normalize-space() = '%s']".formatted(tab));
+        waiting.until(page -> isStill());
     }
 
     void openProperties(FlowProcessor processor, String menuItem) {
         menu(processor, menuItem);
-        click("//div[@role = 'tab'][normalize-space() = 'Properties']");
+        openTab("Properties");
         find("//property-table//tr[td]");
         waiting.until(page -> isStill());
     }
@@ -147,8 +212,18 @@ final class Canvas implements AutoCloseable {
         return browser.executeScript("return document.getAnimations().length").equals(0L);
     }
 
+    static String row(String property) {
+        return "//property-table//tr[.//div[@title = '%s']]".formatted(property);
+    }
+
     private static String value(String property) {
-        return "//property-table//tr[.//div[@title = '%s']]/td[2]".formatted(property);
+        return row(property) + "/td[2]";
+    }
+
+    /** For a property that has no value yet. */
+    void set(String property, String text) {
+        click(value(property) + "/div");
+        type(text);
     }
 
     void choose(String property, String option) {
@@ -164,6 +239,10 @@ final class Canvas implements AutoCloseable {
                         By.xpath("//form[contains(@class, 'new-property-form')]//input[@type = 'text']")))
                 .sendKeys(name);
         press("Ok");
+        type(value);
+    }
+
+    private void type(String value) {
         click("//nf-editor//div[contains(@class, 'CodeMirror-lines')]");
         Actions typing = new Actions(browser).sendKeys(value.lines().findFirst().orElseThrow());
         // Enter alone closes the editor.

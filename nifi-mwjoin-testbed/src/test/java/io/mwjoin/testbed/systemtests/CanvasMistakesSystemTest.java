@@ -74,24 +74,11 @@ class CanvasMistakesSystemTest extends OnShopFlow {
         }
     }
 
-    /** The dialog now and then misses the end of a verification, and then says "Verifying" for good. */
-    private String verifyAfterTyping(Canvas canvas, FlowProcessor join, String properties) throws Exception {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                canvas.openProperties(join, "Configure");
-                Stream.of(properties.split(" && "))
-                        .map(line -> line.split(" = ", 2))
-                        .forEach(parts -> canvas.addProperty(parts[0], parts[1]));
-                String said = String.join("\n", canvas.verify());
-                canvas.press("Cancel");
-                return said;
-            } catch (TimeoutException e) {
-                if (attempt == 3) {
-                    throw e;
-                }
-                canvas.visit("about:blank");
-                canvas.open(Servers.nifi().canvas(flow.group));
-            }
-        }
+    private static String verifyAfterTyping(Canvas canvas, FlowProcessor join, String properties) {
+        canvas.openProperties(join, "Configure");
+        Stream.of(properties.split(" && ")).map(line -> line.split(" = ", 2)).forEach(parts -> canvas.addProperty(parts[0], parts[1]));
+        String said = String.join("\n", canvas.verify());
+        canvas.press("Cancel");
+        return said;
     }
 }

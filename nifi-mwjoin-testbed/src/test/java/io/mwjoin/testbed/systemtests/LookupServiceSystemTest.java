@@ -1,7 +1,5 @@
 package io.mwjoin.testbed.systemtests;
 
-import io.mwjoin.testbed.system.Machine;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.mwjoin.harness.Contents;
@@ -11,6 +9,7 @@ import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
 import io.mwjoin.testbed.nifi.FolderFlow.Format;
 import io.mwjoin.testbed.support.Servers;
+import io.mwjoin.testbed.system.Machine;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -106,11 +105,13 @@ Reason Field = why
 
         flow.group.services("DISABLED");
         flow.group.configureService(
-                service, Map.of("rest-lookup-url", server.url() + problem.replaceAll(".*URL, write (.*?})\\. .*", "$1")));
+                service,
+                Map.of("rest-lookup-url", server.url() + problem.replaceAll(".*URL, write (.*?})\\. .*", "$1")));
         flow.group.start();
         flow.send("keys.csv", "k\nA#2\nB ?+C\n");
         Flows.awaitDrained(flow);
-        assertThat(Flows.csvRows(flow.output("success"))).containsExactly("A#2,Name A#2,\"[1,2]\"", "B ?+C,Name B ?+C,\"[1,2]\"");
+        assertThat(Flows.csvRows(flow.output("success")))
+                .containsExactly("A#2,Name A#2,\"[1,2]\"", "B ?+C,Name B ?+C,\"[1,2]\"");
     }
 
     @Test
@@ -119,15 +120,18 @@ Reason Field = why
                 "org.apache.nifi.distributed.cache.client.MapCacheClientService",
                 Map.of("Server Hostname", Machine.LOOPBACK, "Server Port", Integer.toString(Machine.freePort())));
         assertRefused(
-                flow.group.service("org.apache.nifi.lookup.DistributedMapCacheLookupService", Map.of("distributed-map-cache-service", client)),
+                flow.group.service(
+                        "org.apache.nifi.lookup.DistributedMapCacheLookupService",
+                        Map.of("distributed-map-cache-service", client)),
                 "while its cache is down");
     }
 
     private String assertRefused(String service, String problem) throws Exception {
         FlowProcessor join = flow.join(Flows.atDefaults("c = /k\nc.service = " + service));
         flow.group.services("ENABLED");
-        Eventually.holds(() -> assertThat(join.entity().at("/component/validationErrors").toString())
-.contains(problem));
- return join.entity().at("/component/validationErrors").toString();
+        Eventually.holds(
+                () -> assertThat(join.entity().at("/component/validationErrors").toString())
+                        .contains(problem));
+        return join.entity().at("/component/validationErrors").toString();
     }
 }

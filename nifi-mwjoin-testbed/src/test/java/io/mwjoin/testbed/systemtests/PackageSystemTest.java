@@ -20,9 +20,12 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -67,6 +70,9 @@ class PackageSystemTest {
         repository = "-Dmaven.repo.local=" + repositoryWithoutOurArtifacts();
         run(clone, List.of("bin/build", "--install", repository));
         nar = clone.resolve(Project.root().relativize(Project.nar()));
+
+        assertThat(fresh.awaitProcessor("GetFile").offers("io.mwjoin")).isFalse();
+        fresh.install(nar);
     }
 
     /** Links to the user's own, which spares the downloads and is not installed into. */
@@ -125,8 +131,7 @@ class PackageSystemTest {
 
     @Test
     void loadsIntoARunningNifiAndJoins() throws Exception {
-        assertThat(fresh.awaitProcessor("GetFile").offers("io.mwjoin")).isFalse();
-        fresh.install(nar);
+
         Database database = Servers.database(Servers.embeddedDatabase()).sql(Template.STAR_JOIN.tables());
         TemplateRun run = new TemplateRun(
                 fresh.awaitReady().client(),
@@ -142,6 +147,32 @@ class PackageSystemTest {
                 .singleElement(as(InstanceOfAssertFactories.PATH))
                 .content()
                 .contains("2,2,1,S2,10,Customer 2,Rome,Pen,1.50,South");
+    }
+
+    @Test
+    @Needs({Software.BROWSER, Software.POSTGRESQL})
+    void theWalkthroughGivesTheFileThatItShows(@TempDir Path files) throws Exception {
+        try (Canvas canvas = new Canvas()) {
+            new Walkthrough(canvas, fresh.awaitReady(), files)
+                    .follow(Files.readString(clone.resolve("docs/getting-started.md")));
+        }
+    }
+
+    @Test
+    void comesWithItsChecksumAndTheListOfItsLibraries() throws Exception {
+        String sum =
+                HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(nar)));
+        assertThat(Path.of(nar + ".sha256")).hasContent(sum + "  " + nar.getFileName());
+
+        List<String> expected = new ArrayList<>(libraries(nar));
+        expected.remove("nifi-mwjoin-processors");
+        expected.addAll(List.of("avro", "fastcsv"));
+        String list = Files.readString(Path.of(nar.toString().replaceAll("\\.nar$", "-libraries.txt")));
+        assertThat(Pattern.compile("(?m)^ +\\(.+?\\) .+ \\([\\w.-]+:([\\w-]+):\\d")
+                        .matcher(list)
+                        .results()
+                        .map(line -> line.group(1)))
+                .containsExactlyInAnyOrderElementsOf(expected);
     }
 
     @Test

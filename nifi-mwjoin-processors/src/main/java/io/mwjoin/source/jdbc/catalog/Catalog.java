@@ -1,7 +1,7 @@
 package io.mwjoin.source.jdbc.catalog;
 
 import io.mwjoin.source.jdbc.connection.BorrowedConnection;
-import io.mwjoin.source.jdbc.connection.DriverHabits;
+import io.mwjoin.source.jdbc.connection.DriverBehavior;
 import io.mwjoin.source.jdbc.connection.Query;
 import io.mwjoin.table.lookup.Column;
 import io.mwjoin.types.ColumnType;
@@ -35,7 +35,7 @@ public class Catalog {
     /** Every other kind of entry can be selected from, such as an alias or a dictionary. */
     private static final Pattern NO_TABLE = Pattern.compile(".*(INDEX|SEQUENCE).*|TYPE");
 
-    final DriverHabits driver;
+    final DriverBehavior driver;
     final UnaryOperator<String> quote;
     private final UnaryOperator<ColumnType> correction;
     private final Trust trust;
@@ -46,7 +46,7 @@ public class Catalog {
      * ones, if the driver cannot tell them. It is given the table's quoted name, and gives each index's name beside each of its columns.
      */
     public Catalog(
-            DriverHabits driver,
+            DriverBehavior driver,
             UnaryOperator<String> quote,
             UnaryOperator<ColumnType> correction,
             Trust trust,

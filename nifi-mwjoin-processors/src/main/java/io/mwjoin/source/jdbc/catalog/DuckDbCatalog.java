@@ -1,7 +1,7 @@
 package io.mwjoin.source.jdbc.catalog;
 
 import io.mwjoin.source.jdbc.connection.BorrowedConnection;
-import io.mwjoin.source.jdbc.connection.DriverHabits;
+import io.mwjoin.source.jdbc.connection.DriverBehavior;
 import io.mwjoin.source.jdbc.connection.Query;
 import io.mwjoin.types.ColumnType;
 import java.sql.SQLException;
@@ -14,7 +14,7 @@ public final class DuckDbCatalog extends Catalog {
             SELECT CAST(constraint_index AS VARCHAR), unnest(constraint_column_names) FROM duckdb_constraints()
             WHERE database_name = ? AND schema_name = ? AND table_name = ? AND constraint_type IN ('PRIMARY KEY', 'UNIQUE')""";
 
-    public DuckDbCatalog(DriverHabits driver, UnaryOperator<String> quote, UnaryOperator<ColumnType> correction) {
+    public DuckDbCatalog(DriverBehavior driver, UnaryOperator<String> quote, UnaryOperator<ColumnType> correction) {
         super(driver, quote, correction, Trust.ENFORCED, null);
     }
 

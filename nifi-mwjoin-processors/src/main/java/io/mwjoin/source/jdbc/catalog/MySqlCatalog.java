@@ -1,7 +1,7 @@
 package io.mwjoin.source.jdbc.catalog;
 
 import io.mwjoin.source.jdbc.connection.BorrowedConnection;
-import io.mwjoin.source.jdbc.connection.DriverHabits;
+import io.mwjoin.source.jdbc.connection.DriverBehavior;
 import io.mwjoin.source.jdbc.connection.Query;
 import io.mwjoin.table.lookup.Column;
 import io.mwjoin.types.ColumnType;
@@ -23,7 +23,7 @@ public final class MySqlCatalog extends Catalog {
                    COALESCE(numeric_scale, datetime_precision), collation_name, table_name
             FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position""";
 
-    public MySqlCatalog(DriverHabits driver, UnaryOperator<String> quote) {
+    public MySqlCatalog(DriverBehavior driver, UnaryOperator<String> quote) {
         super(driver, quote, UnaryOperator.identity(), Trust.EXACT, null);
     }
 

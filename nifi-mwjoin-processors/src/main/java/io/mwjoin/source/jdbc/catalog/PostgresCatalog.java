@@ -1,7 +1,7 @@
 package io.mwjoin.source.jdbc.catalog;
 
 import io.mwjoin.source.jdbc.connection.BorrowedConnection;
-import io.mwjoin.source.jdbc.connection.DriverHabits;
+import io.mwjoin.source.jdbc.connection.DriverBehavior;
 import io.mwjoin.source.jdbc.connection.Query;
 import io.mwjoin.table.lookup.Column;
 import io.mwjoin.types.ColumnType;
@@ -50,7 +50,7 @@ public final class PostgresCatalog extends Catalog {
             WHERE indrelid = CAST(? AS regclass) AND indisvalid
             ORDER BY ix.relname, place""";
 
-    public PostgresCatalog(DriverHabits driver, UnaryOperator<String> quote, UnaryOperator<ColumnType> correction) {
+    public PostgresCatalog(DriverBehavior driver, UnaryOperator<String> quote, UnaryOperator<ColumnType> correction) {
         super(driver, quote, correction, Trust.EXACT, null);
     }
 

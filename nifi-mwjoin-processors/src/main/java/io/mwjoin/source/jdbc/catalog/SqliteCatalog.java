@@ -1,7 +1,7 @@
 package io.mwjoin.source.jdbc.catalog;
 
 import io.mwjoin.source.jdbc.connection.BorrowedConnection;
-import io.mwjoin.source.jdbc.connection.DriverHabits;
+import io.mwjoin.source.jdbc.connection.DriverBehavior;
 import io.mwjoin.source.jdbc.connection.Query;
 import io.mwjoin.table.lookup.Column;
 import io.mwjoin.types.ColumnType;
@@ -43,7 +43,7 @@ public final class SqliteCatalog extends Catalog {
             SELECT name FROM pragma_table_info(?) WHERE "notnull" AND dflt_value IS NULL
             AND NOT (pk = 1 AND upper(type) = 'INTEGER' AND (SELECT MAX(pk) FROM pragma_table_info(?)) = 1)""";
 
-    public SqliteCatalog(DriverHabits driver, UnaryOperator<String> quote) {
+    public SqliteCatalog(DriverBehavior driver, UnaryOperator<String> quote) {
         super(driver, quote, UnaryOperator.identity(), Trust.ENFORCED, null);
     }
 

@@ -139,7 +139,7 @@ public final class BorrowedConnection implements AutoCloseable {
     }
 
     /** Runs the work in a transaction, and commits that only if the work returns true. */
-    public boolean commitIf(DriverHabits driver, Step<Boolean> work) throws SQLException {
+    public boolean commitIf(DriverBehavior driver, Step<Boolean> work) throws SQLException {
         boolean autoCommit = connection.getAutoCommit();
         connection.setAutoCommit(false);
         boolean ending = false;
@@ -182,7 +182,7 @@ public final class BorrowedConnection implements AutoCloseable {
     }
 
     public <T> T execute(Query query, ResultReader<T> reader) throws SQLException {
-        DriverHabits driver = query.driver();
+        DriverBehavior driver = query.driver();
         if (query.streamedRows() > 0) {
             driver.prepareStreaming(this, timeout);
         }
@@ -204,7 +204,7 @@ public final class BorrowedConnection implements AutoCloseable {
         }
     }
 
-    private static SQLException sorted(DriverHabits driver, SQLException failure) {
+    private static SQLException sorted(DriverBehavior driver, SQLException failure) {
         return switch (driver.errorKinds().get(failure.getErrorCode())) {
             case TRANSIENT -> new SQLTransientException(failure.getMessage(), failure);
             case CONFIGURATION -> new SQLSyntaxErrorException(failure.getMessage(), "42000", failure);

@@ -26,7 +26,7 @@ public final class Connections implements AutoCloseable {
     private static final Duration BUSY_POOL_PAUSE = Duration.ofMillis(10);
 
     /** A poll and a reading of the table's definition can be ahead of a lookup, and each can take the whole timeout. */
-    private static final int TIMEOUTS_FOR_A_TURN = 3;
+    private static final int TIMEOUTS_FOR_A_PERMIT = 3;
 
     @FunctionalInterface
     public interface Work<T> {
@@ -35,7 +35,7 @@ public final class Connections implements AutoCloseable {
 
     private final Callable<Connection> pool;
     private final Duration timeout;
-    private final Semaphore turns;
+    private final Semaphore permits;
     private final Consumer<Supplier<String>> debug;
 
     /** What cancels the running work of all that share the limit. */
@@ -54,14 +54,14 @@ public final class Connections implements AutoCloseable {
         this.debug = debug;
         this.pool = pool;
         this.timeout = timeout;
-        this.turns = new Semaphore(concurrentQueries, true);
+        this.permits = new Semaphore(concurrentQueries, true);
         this.sharedCancellations = ConcurrentHashMap.newKeySet();
     }
 
     private Connections(Connections original) {
         this.pool = original.pool;
         this.timeout = original.timeout;
-        this.turns = original.turns;
+        this.permits = original.permits;
         this.debug = original.debug;
         this.sharedCancellations = original.sharedCancellations;
     }
@@ -72,7 +72,8 @@ public final class Connections implements AutoCloseable {
     }
 
     /** Runs long work beside the limit, and with a timeout of its own. It is given what cancels it. */
-    public <T> T useApart(String subject, Duration ownTimeout, Function<Runnable, Work<T>> work) throws TableException {
+    public <T> T useOutsideLimit(String subject, Duration ownTimeout, Function<Runnable, Work<T>> work)
+            throws TableException {
         Connections apart = new Connections(pool, ownTimeout, 1, debug);
         Runnable cancellation = apart::close;
         register(cancellation);
@@ -86,7 +87,7 @@ public final class Connections implements AutoCloseable {
 
     /** Runs the work on a borrowed connection. {@code subject} starts the message of a failure. */
     public <T> T use(String subject, Work<T> work) throws TableException {
-        awaitTurn(subject);
+        awaitPermit(subject);
         try (BorrowedConnection borrowed = new BorrowedConnection(
                 borrow(subject), timeout, line -> debug.accept(() -> subject + ": " + line.get()))) {
             return use(subject, work, borrowed);
@@ -94,7 +95,7 @@ public final class Connections implements AutoCloseable {
             // The connection could not be given back.
             throw SqlErrors.outage(subject, e);
         } finally {
-            turns.release();
+            permits.release();
         }
     }
 
@@ -114,11 +115,11 @@ public final class Connections implements AutoCloseable {
         }
     }
 
-    private void awaitTurn(String subject) throws TableException {
-        Duration limit = timeout.plus(QueryDeadline.GRACE).multipliedBy(TIMEOUTS_FOR_A_TURN);
+    private void awaitPermit(String subject) throws TableException {
+        Duration limit = timeout.plus(QueryDeadline.GRACE).multipliedBy(TIMEOUTS_FOR_A_PERMIT);
         try {
             requireOpen(subject);
-            if (turns.tryAcquire(limit.toNanos(), TimeUnit.NANOSECONDS)) {
+            if (permits.tryAcquire(limit.toNanos(), TimeUnit.NANOSECONDS)) {
                 return;
             }
         } catch (InterruptedException e) {
@@ -160,7 +161,9 @@ public final class Connections implements AutoCloseable {
             borrower.interrupt();
             throw TableException.outage(
                     "%s: the pool gave no connection within the Query Timeout of %,d ms. Check the database and the network, or raise the pool's Max Total Connections."
-                            .formatted(subject, timeout.toMillis()), e); }
+                            .formatted(subject, timeout.toMillis()),
+                    e);
+        }
     }
 
     private void borrowInto(CompletableFuture<Connection> borrowed) {

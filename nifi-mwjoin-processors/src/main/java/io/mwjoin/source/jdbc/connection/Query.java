@@ -11,18 +11,18 @@ import org.jspecify.annotations.Nullable;
  * @param streamedRows how many rows the driver may hold at a time; zero for all
  * @param keys how many it asks for
  */
-public record Query(DriverHabits driver, String sql, int rowLimit, int streamedRows, Binder binder, int keys) {
+public record Query(DriverBehavior driver, String sql, int rowLimit, int streamedRows, Binder binder, int keys) {
     @FunctionalInterface
     public interface Binder {
         void bind(PreparedStatement statement) throws SQLException;
     }
 
-    public Query(DriverHabits driver, String sql, int rowLimit, int streamedRows, Binder binder) {
+    public Query(DriverBehavior driver, String sql, int rowLimit, int streamedRows, Binder binder) {
         this(driver, sql, rowLimit, streamedRows, binder, 0);
     }
 
     /** A query with a small result. */
-    public static Query of(DriverHabits driver, String sql, @Nullable String... parameters) {
+    public static Query of(DriverBehavior driver, String sql, @Nullable String... parameters) {
         return new Query(driver, sql, 0, 0, statement -> {
             for (int index = 0; index < parameters.length; index++) {
                 statement.setString(index + 1, parameters[index]);

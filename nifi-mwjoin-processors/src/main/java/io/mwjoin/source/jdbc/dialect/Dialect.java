@@ -2,14 +2,14 @@ package io.mwjoin.source.jdbc.dialect;
 
 import io.mwjoin.source.jdbc.catalog.Catalog;
 import io.mwjoin.source.jdbc.catalog.RowSource;
-import io.mwjoin.source.jdbc.connection.DriverHabits;
+import io.mwjoin.source.jdbc.connection.DriverBehavior;
 import io.mwjoin.table.lookup.Column;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** What differs between databases. {@link Dialects} has one instance for each. */
-public record Dialect(SqlSyntax syntax, TypeMapping types, Catalog catalog, DriverHabits driver) {
+public record Dialect(SqlSyntax syntax, TypeMapping types, Catalog catalog, DriverBehavior driver) {
     public String quote(String identifier) {
         return syntax.quote(identifier);
     }

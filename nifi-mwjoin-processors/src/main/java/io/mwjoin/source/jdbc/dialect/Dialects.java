@@ -15,7 +15,7 @@ import static io.mwjoin.types.ValueType.UNSIGNED_LONG;
 import static io.mwjoin.types.ValueType.UUID;
 
 import io.mwjoin.source.jdbc.catalog.Catalog.Trust;
-import io.mwjoin.source.jdbc.connection.DriverHabits.ErrorKind;
+import io.mwjoin.source.jdbc.connection.DriverBehavior.ErrorKind;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.time.LocalDateTime;

@@ -4,7 +4,7 @@ import static io.mwjoin.source.jdbc.dialect.TypeRule.all;
 import static io.mwjoin.source.jdbc.dialect.TypeRule.named;
 
 import io.mwjoin.source.jdbc.catalog.DuckDbCatalog;
-import io.mwjoin.source.jdbc.connection.DriverHabits;
+import io.mwjoin.source.jdbc.connection.DriverBehavior;
 import io.mwjoin.table.lookup.Column;
 import io.mwjoin.types.ColumnType;
 import io.mwjoin.types.ValueType;
@@ -25,7 +25,7 @@ final class DuckDbDialect implements SqlSyntax {
 
     private static Dialect create() {
         SqlSyntax syntax = new DuckDbDialect();
-        DriverHabits driver = new Habits();
+        DriverBehavior driver = new Behavior();
         return new Dialect(syntax, TYPES, new DuckDbCatalog(driver, syntax::quote, TYPES::corrected), driver);
     }
 
@@ -108,12 +108,12 @@ final class DuckDbDialect implements SqlSyntax {
         }
     }
 
-    private static final class Habits implements DriverHabits {
+    private static final class Behavior implements DriverBehavior {
         /** A commit that fails has ended the transaction, but the driver believes that only after a rollback. */
         @Override
         public void endTransaction(Connection connection, boolean commit) throws SQLException {
             try {
-                DriverHabits.super.endTransaction(connection, commit);
+                DriverBehavior.super.endTransaction(connection, commit);
             } catch (SQLException e) {
                 try (Statement statement = connection.createStatement()) {
                     statement.execute("BEGIN");

@@ -1,7 +1,7 @@
 package io.mwjoin.source.jdbc.dialect;
 
 import io.mwjoin.source.jdbc.catalog.Catalog;
-import io.mwjoin.source.jdbc.connection.DriverHabits;
+import io.mwjoin.source.jdbc.connection.DriverBehavior;
 import io.mwjoin.table.lookup.Column;
 import io.mwjoin.types.ColumnType;
 import io.mwjoin.types.ValueType;
@@ -14,7 +14,7 @@ final class H2Dialect implements SqlSyntax {
     private static Dialect create() {
         SqlSyntax syntax = new H2Dialect();
         TypeMapping types = new Types();
-        DriverHabits driver = new Habits();
+        DriverBehavior driver = new Behavior();
         return new Dialect(
                 syntax, types, new Catalog(driver, syntax::quote, types::corrected, Catalog.Trust.EXACT, null), driver);
     }
@@ -62,11 +62,11 @@ final class H2Dialect implements SqlSyntax {
         }
     }
 
-    private static final class Habits implements DriverHabits {
+    private static final class Behavior implements DriverBehavior {
         /** A broken connection, and a database that is closed or closing. */
         @Override
         public Map<Integer, ErrorKind> errorKinds() {
-            return DriverHabits.codes(ErrorKind.TRANSIENT, 90067, 90098, 90121);
+            return DriverBehavior.codes(ErrorKind.TRANSIENT, 90067, 90098, 90121);
         }
     }
 }

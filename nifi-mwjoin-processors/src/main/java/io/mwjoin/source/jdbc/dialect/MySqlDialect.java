@@ -1,7 +1,7 @@
 package io.mwjoin.source.jdbc.dialect;
 
 import io.mwjoin.source.jdbc.catalog.MySqlCatalog;
-import io.mwjoin.source.jdbc.connection.DriverHabits;
+import io.mwjoin.source.jdbc.connection.DriverBehavior;
 import io.mwjoin.table.lookup.Column;
 import io.mwjoin.types.ValueType;
 import java.math.BigDecimal;
@@ -13,7 +13,7 @@ import java.util.Map;
 final class MySqlDialect implements SqlSyntax {
     static Dialect of(boolean mariaDbServer, boolean mariaDbDriver) {
         SqlSyntax syntax = new MySqlDialect();
-        DriverHabits driver = new Habits(mariaDbServer, mariaDbDriver);
+        DriverBehavior driver = new Behavior(mariaDbServer, mariaDbDriver);
         return new Dialect(syntax, new MySqlTypes(), new MySqlCatalog(driver, syntax::quote), driver);
     }
 
@@ -62,11 +62,11 @@ final class MySqlDialect implements SqlSyntax {
         return name + " = " + key;
     }
 
-    private record Habits(boolean mariaDbServer, boolean mariaDbDriver) implements DriverHabits {
+    private record Behavior(boolean mariaDbServer, boolean mariaDbDriver) implements DriverBehavior {
         /** A full disk, a full temporary table, a lock that was waited for too long, and the server's own timeout. */
         @Override
         public Map<Integer, ErrorKind> errorKinds() {
-            return DriverHabits.codes(ErrorKind.TRANSIENT, 1021, 1114, 1205, 3024);
+            return DriverBehavior.codes(ErrorKind.TRANSIENT, 1021, 1114, 1205, 3024);
         }
 
         @Override

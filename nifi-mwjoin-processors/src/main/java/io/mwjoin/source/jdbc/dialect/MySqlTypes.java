@@ -1,7 +1,7 @@
 package io.mwjoin.source.jdbc.dialect;
 
 import io.mwjoin.source.jdbc.connection.BorrowedConnection;
-import io.mwjoin.source.jdbc.connection.DriverHabits;
+import io.mwjoin.source.jdbc.connection.DriverBehavior;
 import io.mwjoin.source.jdbc.connection.Query;
 import io.mwjoin.types.ColumnType;
 import io.mwjoin.types.ValueType;
@@ -94,7 +94,7 @@ final class MySqlTypes implements TypeMapping {
 
     /** The drivers send a time as text in one zone, which the server reads in the session's. */
     @Override
-    public boolean shiftsWhenWritten(BorrowedConnection borrowed, DriverHabits driver, ValueType type)
+    public boolean shiftsWhenWritten(BorrowedConnection borrowed, DriverBehavior driver, ValueType type)
             throws SQLException {
         if (type != ValueType.INSTANT && type != ValueType.TIMESTAMP) {
             return false;

@@ -2,7 +2,7 @@ package io.mwjoin.source.jdbc.dialect;
 
 import io.mwjoin.source.jdbc.catalog.PostgresCatalog;
 import io.mwjoin.source.jdbc.connection.BorrowedConnection;
-import io.mwjoin.source.jdbc.connection.DriverHabits;
+import io.mwjoin.source.jdbc.connection.DriverBehavior;
 import io.mwjoin.source.jdbc.connection.Query;
 import io.mwjoin.table.lookup.Column;
 import java.sql.Connection;
@@ -19,7 +19,7 @@ final class PostgresDialect implements SqlSyntax {
 
     private static Dialect create() {
         SqlSyntax syntax = new PostgresDialect();
-        DriverHabits driver = new Habits();
+        DriverBehavior driver = new Behavior();
         return new Dialect(syntax, TYPES, new PostgresCatalog(driver, syntax::quote, TYPES::corrected), driver);
     }
 
@@ -41,14 +41,14 @@ final class PostgresDialect implements SqlSyntax {
     }
 
     /** Outside a transaction, the driver reads a whole result into memory. */
-    static class StreamingInTransaction implements DriverHabits {
+    static class StreamingInTransaction implements DriverBehavior {
         @Override
         public void prepareStreaming(BorrowedConnection borrowed, Duration timeout) throws SQLException {
             borrowed.beginTransaction();
         }
     }
 
-    private static final class Habits extends StreamingInTransaction {
+    private static final class Behavior extends StreamingInTransaction {
         /** Until the transaction ends: a timeout, and where the server can, a look each second at whether we have hung up. */
         private static final String STREAMING_LIMITS = """
             SELECT set_config('statement_timeout', ?, true),

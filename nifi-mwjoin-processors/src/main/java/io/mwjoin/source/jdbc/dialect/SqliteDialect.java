@@ -1,7 +1,7 @@
 package io.mwjoin.source.jdbc.dialect;
 
 import io.mwjoin.source.jdbc.catalog.SqliteCatalog;
-import io.mwjoin.source.jdbc.connection.DriverHabits;
+import io.mwjoin.source.jdbc.connection.DriverBehavior;
 import io.mwjoin.table.lookup.Column;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +12,7 @@ final class SqliteDialect implements SqlSyntax {
 
     private static Dialect create() {
         SqlSyntax syntax = new SqliteDialect();
-        DriverHabits driver = new Habits();
+        DriverBehavior driver = new Behavior();
         return new Dialect(syntax, new SqliteTypes(), new SqliteCatalog(driver, syntax::quote), driver);
     }
 
@@ -48,11 +48,11 @@ final class SqliteDialect implements SqlSyntax {
         return Optional.empty();
     }
 
-    private static final class Habits implements DriverHabits {
+    private static final class Behavior implements DriverBehavior {
         /** The file is busy, or a table is locked. */
         @Override
         public Map<Integer, ErrorKind> errorKinds() {
-            return DriverHabits.codes(ErrorKind.TRANSIENT, 5, 6);
+            return DriverBehavior.codes(ErrorKind.TRANSIENT, 5, 6);
         }
     }
 }

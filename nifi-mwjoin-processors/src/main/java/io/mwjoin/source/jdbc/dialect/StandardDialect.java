@@ -1,7 +1,7 @@
 package io.mwjoin.source.jdbc.dialect;
 
 import io.mwjoin.source.jdbc.catalog.Catalog;
-import io.mwjoin.source.jdbc.connection.DriverHabits;
+import io.mwjoin.source.jdbc.connection.DriverBehavior;
 import io.mwjoin.table.lookup.Column;
 import io.mwjoin.value.Keys;
 import java.util.HashMap;
@@ -20,10 +20,10 @@ final class StandardDialect {
     private static final int MAX_FETCH_SIZE = 1000;
 
     private final Catalog.Trust trust;
-    private final Map<Integer, DriverHabits.ErrorKind> errorKinds = new HashMap<>();
+    private final Map<Integer, DriverBehavior.ErrorKind> errorKinds = new HashMap<>();
     private UnaryOperator<String> quote = identifier -> SqlSyntax.quoted(identifier, "\"");
     private TypeMapping types = new RuledTypes(Transport.JAVA_TIME);
-    private @Nullable DriverHabits driver;
+    private @Nullable DriverBehavior driver;
     private @Nullable String uniqueIndexes;
     private String sortableUnion = "%s";
     private int maxStatementBytes = SqlSyntax.USUAL_STATEMENT_BYTES;
@@ -46,13 +46,13 @@ final class StandardDialect {
         return this;
     }
 
-    StandardDialect errors(DriverHabits.ErrorKind kind, int... codes) {
-        errorKinds.putAll(DriverHabits.codes(kind, codes));
+    StandardDialect errors(DriverBehavior.ErrorKind kind, int... codes) {
+        errorKinds.putAll(DriverBehavior.codes(kind, codes));
         return this;
     }
 
-    StandardDialect driver(DriverHabits habits) {
-        driver = habits;
+    StandardDialect driver(DriverBehavior behavior) {
+        driver = behavior;
         return this;
     }
 
@@ -74,15 +74,15 @@ final class StandardDialect {
     }
 
     Dialect build() {
-        DriverHabits habits = Objects.requireNonNullElse(driver, new Habits(Map.copyOf(errorKinds)));
+        DriverBehavior behavior = Objects.requireNonNullElse(driver, new Behavior(Map.copyOf(errorKinds)));
         return new Dialect(
                 new Syntax(quote, types, sortableUnion, maxStatementBytes),
                 types,
-                new Catalog(habits, quote, types::corrected, trust, uniqueIndexes),
-                habits);
+                new Catalog(behavior, quote, types::corrected, trust, uniqueIndexes),
+                behavior);
     }
 
-    private record Habits(Map<Integer, ErrorKind> errorKinds) implements DriverHabits {
+    private record Behavior(Map<Integer, ErrorKind> errorKinds) implements DriverBehavior {
         @Override
         public String limit(int rows) {
             return "";

@@ -1,7 +1,7 @@
 package io.mwjoin.source.jdbc.dialect;
 
 import io.mwjoin.source.jdbc.connection.BorrowedConnection;
-import io.mwjoin.source.jdbc.connection.DriverHabits;
+import io.mwjoin.source.jdbc.connection.DriverBehavior;
 import io.mwjoin.types.ColumnType;
 import io.mwjoin.types.ValueType;
 import java.sql.PreparedStatement;
@@ -78,7 +78,7 @@ public interface TypeMapping {
     }
 
     /** Whether a {@code java.sql.Timestamp} that is written to a column of this kind arrives as another time. */
-    default boolean shiftsWhenWritten(BorrowedConnection borrowed, DriverHabits driver, ValueType kind)
+    default boolean shiftsWhenWritten(BorrowedConnection borrowed, DriverBehavior driver, ValueType kind)
             throws SQLException {
         return false;
     }

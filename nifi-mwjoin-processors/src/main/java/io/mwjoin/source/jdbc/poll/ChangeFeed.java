@@ -22,48 +22,48 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the keys whose rows were written since the last poll, from a last-modified column. Its value in a row is called
- * a stamp. Owned by one thread.
+ * Finds the keys whose rows were written since the last poll, from a last-modified column. A growing number there counts as
+ * a modified time too. Owned by one thread.
  *
- * <p>A row can appear with an older stamp than one already seen, because it was stamped before its commit. So each poll
- * reads again from the stamp that was the newest {@link #MAX_COMMIT_DELAY} ago, which needs no knowledge of the
- * database's clock. A row can also be written twice under one stamp. So a write is reported at every poll for
- * {@link #SAME_STAMP_PERIOD}, and once more when the commit delay is over.
+ * <p>A row can appear with an older modified time than one already seen, because it got it before its commit. So each poll
+ * reads again from the modified time that was the newest {@link #MAX_COMMIT_DELAY} ago, which needs no knowledge of the
+ * database's clock. A row can also be written twice under one modified time. So a write is reported at every poll for
+ * {@link #SAME_TIME_PERIOD}, and once more when the commit delay is over.
  *
- * <p>Stamps can also go backwards. After a failover no row may be as new as {@code from}, and the feed then starts afresh. After a
- * stamp in the future or a change of the clock, {@code from} can be ahead of the present in the writers' zone. The stamps around
+ * <p>Modified times can also go backwards. After a failover no row may be as new as {@code from}, and the feed then starts afresh. After a
+ * modified time in the future or a change of the clock, {@code from} can be ahead of the present in the writers' zone. The modified times around
  * that present are then read as well.
  *
  * <p>Invariants, between two polls:
  *
  * <ul>
- *   <li>A write that commits within the delay either has a stamp in the range that the next poll reads, or is covered
- *       by {@code sweepAt}, when everything is reported. The range starts at {@code from}.
- *   <li>The one exception is {@code fromIsExclusive}: so many rows have the stamp {@code from} itself that the range
+ *   <li>A write that commits within the delay either has a modified time in the range that the next poll reads, or is covered
+ *       by {@code invalidateAllAt}, when everything is reported. The range starts at {@code from}.
+ *   <li>The one exception is {@code fromIsExclusive}: so many rows have the modified time {@code from} itself that the range
  *       leaves it out.
- *   <li>{@code history} holds the newest stamp of each poll within the delay. {@code from} moves on only to a stamp
+ *   <li>{@code history} holds the newest modified time of each poll within the delay. {@code from} moves on only to a modified time
  *       that has left it, unless a poll finds too many rows to track or starts on a numeric column. Then it skips
- *       ahead, and sets {@code sweepAt}.
+ *       ahead, and sets {@code invalidateAllAt}.
  *   <li>{@code seenWrites} holds the writes that the last poll read, or nothing after a skip.
  *   <li>The first poll that succeeds reports everything, since rows may have been cached before it, unless the feed was resumed.
  * </ul>
  */
 public final class ChangeFeed implements Capabilities.Changes {
-    /** Ten seconds for the commit, and two for stamps that are rounded. */
+    /** Ten seconds for the commit, and two for modified times that are rounded. */
     private static final Duration MAX_COMMIT_DELAY = Duration.ofSeconds(12);
 
-    private static final Duration SAME_STAMP_PERIOD = Duration.ofMillis(2500);
+    private static final Duration SAME_TIME_PERIOD = Duration.ofMillis(2500);
     /**
-     * More rows than this under the oldest stamp are taken for a finished bulk load, and are not read again every
+     * More rows than this under the oldest modified time are taken for a finished bulk load, and are not read again every
      * second.
      */
-    private static final int MAX_EQUAL_STAMPS = 1000;
+    private static final int MAX_EQUAL_TIMES = 1000;
 
-    /** How long before the last poll a write may have been stamped, when it is looked for by the clock. */
+    /** How long before the last poll a write may have got its modified time, when it is looked for by the clock. */
     private static final Duration COMMIT_DELAY = Duration.ofSeconds(10);
 
     private static final BigDecimal MICROSECOND = BigDecimal.valueOf(1, 6);
-    private static final int MAX_STRAY_STAMPS = 100;
+    private static final int MAX_STRAY_TIMES = 100;
     private static final int MAX_WRITES = 50_000;
     private static final int WRITE_BYTES = 500;
 
@@ -83,21 +83,21 @@ public final class ChangeFeed implements Capabilities.Changes {
     private boolean fromIsExclusive;
     private boolean started;
     private long polledAt;
-    /** When to report everything as changed, to cover late commits whose stamps lie before {@link #from}. */
-    private OptionalLong sweepAt = OptionalLong.empty();
+    /** When to report everything as changed, to cover late commits whose modified times lie before {@link #from}. */
+    private OptionalLong invalidateAllAt = OptionalLong.empty();
 
     /** {@code clock} gives nanoseconds. */
     public ChangeFeed(TableDescription table, Connections connections, long memoryBytes, LongSupplier clock) {
         this.rows = new UpdatedRows(table, connections);
         this.reach = table.hasTextKey() ? ChangedKeys.Reach.KEY_VARIANTS : ChangedKeys.Reach.THESE_KEYS;
-        this.maxWrites = Math.clamp(memoryBytes / WRITE_BYTES, 2 * MAX_EQUAL_STAMPS, MAX_WRITES);
+        this.maxWrites = Math.clamp(memoryBytes / WRITE_BYTES, 2 * MAX_EQUAL_TIMES, MAX_WRITES);
         this.clock = clock;
         this.from = rows.earliest();
     }
 
     @Override
     public @Nullable String position() {
-        return started && sweepAt.isEmpty() ? (fromIsExclusive ? AFTER : "") + from : null;
+        return started && invalidateAllAt.isEmpty() ? (fromIsExclusive ? AFTER : "") + from : null;
     }
 
     @Override
@@ -112,24 +112,24 @@ public final class ChangeFeed implements Capabilities.Changes {
     @Override
     public ChangedKeys poll() throws TableException {
         long now = clock.getAsLong();
-        List<BigDecimal> presents = rows.presentStamps();
+        List<BigDecimal> currentTimes = rows.currentTimes();
         if (!started) {
-            start(presents);
+            start(currentTimes);
         }
         List<Write> writes = rows.since(from, !fromIsExclusive, maxWrites);
         if (started && writes.isEmpty() && rows.newest().compareTo(from) < 0) {
             started = false;
             return poll();
         }
-        boolean everything = !started || (sweepAt.isPresent() && now - sweepAt.getAsLong() >= 0);
+        boolean everything = !started || (invalidateAllAt.isPresent() && now - invalidateAllAt.getAsLong() >= 0);
         BigDecimal newest = notInTheFuture(
-                        writes.isEmpty() ? from : writes.getFirst().stamp(), presents)
+                        writes.isEmpty() ? from : writes.getFirst().modifiedTime(), currentTimes)
                 .max(from);
-        if (started && sweepAt.isEmpty() && !isBusy(writes)) {
-            addWritesBeforeFrom(writes, presents, now);
+        if (started && invalidateAllAt.isEmpty() && !isBusy(writes)) {
+            addWritesBeforeFrom(writes, currentTimes, now);
         }
         if (everything && started) {
-            sweepAt = OptionalLong.empty();
+            invalidateAllAt = OptionalLong.empty();
         }
         started = true;
         polledAt = now;
@@ -143,18 +143,19 @@ public final class ChangeFeed implements Capabilities.Changes {
         return everything ? ChangedKeys.EVERYTHING : keys.isEmpty() ? ChangedKeys.NONE : new ChangedKeys(keys, reach);
     }
 
-    /** So many new stamps are no mistake. They show the writers' zone, and reading another would only repeat old writes. */
+    /** Whether there are too many new writes to be stray ones. They then show the writers' zone, and no other zone has to be read. */
     private boolean isBusy(List<Write> writes) {
         return writes.stream()
                         .map(seenWrites::get)
                         .filter(seen -> seen == null || !seen.settled())
                         .count()
-                > MAX_STRAY_STAMPS;
+                > MAX_STRAY_TIMES;
     }
 
-    private void addWritesBeforeFrom(List<Write> writes, List<BigDecimal> presents, long now) throws TableException {
+    private void addWritesBeforeFrom(List<Write> writes, List<BigDecimal> currentTimes, long now)
+            throws TableException {
         BigDecimal reach = BigDecimal.valueOf(COMMIT_DELAY.toNanos() + now - polledAt, 9);
-        for (BigDecimal present : presents) {
+        for (BigDecimal present : currentTimes) {
             BigDecimal first = present.subtract(reach);
             if (first.compareTo(from) < 0 && writes.size() < maxWrites) {
                 // Up to the present, and a little further for clocks that differ.
@@ -165,19 +166,19 @@ public final class ChangeFeed implements Capabilities.Changes {
         }
     }
 
-    /** The stamp, or the present if that is earlier in every zone that a writer may use. */
-    private BigDecimal notInTheFuture(BigDecimal stamp, List<BigDecimal> presents) {
+    /** The modified time, or the present if that is earlier in every zone that a writer may use. */
+    private BigDecimal notInTheFuture(BigDecimal modifiedTime, List<BigDecimal> currentTimes) {
         return rows.presentIsUncertain()
-                ? stamp
-                : presents.stream()
+                ? modifiedTime
+                : currentTimes.stream()
                         .max(Comparator.naturalOrder())
-                        .map(stamp::min)
-                        .orElse(stamp);
+                        .map(modifiedTime::min)
+                        .orElse(modifiedTime);
     }
 
-    private void start(List<BigDecimal> presents) throws TableException {
-        BigDecimal newest = notInTheFuture(rows.newest(), presents);
-        if (rows.stampsAreTimes()) {
+    private void start(List<BigDecimal> currentTimes) throws TableException {
+        BigDecimal newest = notInTheFuture(rows.newest(), currentTimes);
+        if (rows.columnHoldsTimes()) {
             history.clear();
             fromIsExclusive = false;
             from = newest.subtract(BigDecimal.valueOf(MAX_COMMIT_DELAY.toSeconds()));
@@ -191,7 +192,7 @@ public final class ChangeFeed implements Capabilities.Changes {
         fromIsExclusive = exclusive;
         history.clear();
         seenWrites = Map.of();
-        sweepAt = OptionalLong.of(clock.getAsLong() + MAX_COMMIT_DELAY.toNanos());
+        invalidateAllAt = OptionalLong.of(clock.getAsLong() + MAX_COMMIT_DELAY.toNanos());
     }
 
     private Set<Object> compare(List<Write> writes, long now) {
@@ -201,7 +202,7 @@ public final class ChangeFeed implements Capabilities.Changes {
             SeenWrite before = seenWrites.getOrDefault(write, new SeenWrite(now, false));
             long age = now - before.firstAt();
             boolean settled = age >= MAX_COMMIT_DELAY.toNanos();
-            if (age <= SAME_STAMP_PERIOD.toNanos() || settled != before.settled()) {
+            if (age <= SAME_TIME_PERIOD.toNanos() || settled != before.settled()) {
                 KeyVariants.of(write.key()).forEach(keys::add);
             }
             current.put(write, new SeenWrite(before.firstAt(), settled));
@@ -224,8 +225,8 @@ public final class ChangeFeed implements Capabilities.Changes {
             }
         }
         fromIsExclusive |= writes.stream()
-                        .filter(write -> write.stamp().compareTo(from) == 0)
+                        .filter(write -> write.modifiedTime().compareTo(from) == 0)
                         .count()
-                > MAX_EQUAL_STAMPS;
+                > MAX_EQUAL_TIMES;
     }
 }

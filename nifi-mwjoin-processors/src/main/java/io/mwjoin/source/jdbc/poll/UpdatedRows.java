@@ -27,15 +27,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The queries on a table's last-modified column. They ignore the join's filter, since a row may just have left it. */
 final class UpdatedRows {
-    /** No time zone is further ahead. A later stamp is a mistake or a marker, and must not hide the real ones. */
+    /** No time zone is further ahead. A later modified time is a mistake or a marker, and must not hide the real ones. */
     private static final Duration MAX_ZONE_OFFSET = Duration.ofHours(15);
 
     private static final LocalDateTime EARLIEST = LocalDateTime.of(1970, 1, 3, 0, 0);
     private static final BigDecimal SAME_CLOCK_SECONDS = BigDecimal.TWO;
-    private static final String STAMP = "mwjoin_stamp";
+    private static final String MODIFIED_TIME = "mwjoin_stamp";
 
-    /** Stamps are numbers: the column's own, or for a time its seconds since 1970, as if in UTC. */
-    record Write(Object key, BigDecimal stamp) {}
+    /** Modified times are numbers: the column's own, or for a time its seconds since 1970, as if in UTC. */
+    record Write(Object key, BigDecimal modifiedTime) {}
 
     private final TableDescription table;
     private final Dialect dialect;
@@ -49,38 +49,39 @@ final class UpdatedRows {
         this.connections = connections;
     }
 
-    boolean stampsAreTimes() {
+    boolean columnHoldsTimes() {
         return column.kind().isPointInTime();
     }
 
     /**
-     * The stamps that a write might get at this moment, or none for a numeric column. A time without a zone can be in UTC, in this
+     * The modified times that a write might get at this moment, or none for a numeric column. A time without a zone can be in UTC, in this
      * JVM's zone, in Time Zone or in the database session's.
      */
-    List<BigDecimal> presentStamps() throws TableException {
-        List<BigDecimal> stamps = new ArrayList<>();
-        if (stampsAreTimes()) {
+    List<BigDecimal> currentTimes() throws TableException {
+        List<BigDecimal> modifiedTimes = new ArrayList<>();
+        if (columnHoldsTimes()) {
             Instant now = Instant.now();
-            stamps.add(seconds(now.atOffset(ZoneOffset.UTC)));
+            modifiedTimes.add(seconds(now.atOffset(ZoneOffset.UTC)));
             if (column.kind() == ValueType.TIMESTAMP) {
-                stamps.add(seconds(
+                modifiedTimes.add(seconds(
                         LocalDateTime.ofInstant(now, ZoneId.systemDefault()).atOffset(ZoneOffset.UTC)));
-                stamps.add(seconds(
+                modifiedTimes.add(seconds(
                         LocalDateTime.ofInstant(now, table.request().zone()).atOffset(ZoneOffset.UTC)));
-                sessionTime().ifPresent(stamps::add);
+                sessionTime().ifPresent(modifiedTimes::add);
             }
         }
         // One zone, read from two clocks, counts once.
         List<BigDecimal> zones = new ArrayList<>();
-        for (BigDecimal stamp : stamps) {
-            if (zones.stream().allMatch(other -> other.subtract(stamp).abs().compareTo(SAME_CLOCK_SECONDS) > 0)) {
-                zones.add(stamp);
+        for (BigDecimal modifiedTime : modifiedTimes) {
+            if (zones.stream()
+                    .allMatch(other -> other.subtract(modifiedTime).abs().compareTo(SAME_CLOCK_SECONDS) > 0)) {
+                zones.add(modifiedTime);
             }
         }
         return zones;
     }
 
-    /** Whether a database that does not tell its session's time may be further ahead than {@link #presentStamps}. */
+    /** Whether a database that does not tell its session's time may be further ahead than {@link #currentTimes}. */
     boolean presentIsUncertain() {
         return column.kind() == ValueType.TIMESTAMP
                 && dialect.syntax().localTimeQuery().isEmpty();
@@ -107,22 +108,22 @@ final class UpdatedRows {
     }
 
     BigDecimal earliest() {
-        return BigDecimal.valueOf(stampsAreTimes() ? EARLIEST.toEpochSecond(ZoneOffset.UTC) : Long.MIN_VALUE);
+        return BigDecimal.valueOf(columnHoldsTimes() ? EARLIEST.toEpochSecond(ZoneOffset.UTC) : Long.MIN_VALUE);
     }
 
     BigDecimal newest() throws TableException {
         return between(earliest(), true, latest(), 1, false).stream()
-                .map(Write::stamp)
+                .map(Write::modifiedTime)
                 .findFirst()
                 .orElse(earliest());
     }
 
-    /** The writes since a stamp, newest first. A row whose key no stream can ask for has an empty list as its key. */
-    List<Write> since(BigDecimal stamp, boolean inclusive, int most) throws TableException {
-        return between(stamp, inclusive, latest(), most, hasSiblings());
+    /** The writes since a modified time, newest first. A row whose key no stream can ask for has an empty list as its key. */
+    List<Write> since(BigDecimal modifiedTime, boolean inclusive, int most) throws TableException {
+        return between(modifiedTime, inclusive, latest(), most, hasSiblings());
     }
 
-    /** As {@link #since}, for stamps that are times. */
+    /** As {@link #since}, for modified times that are times. */
     List<Write> between(BigDecimal first, BigDecimal last, int most) throws TableException {
         return between(first, true, last, most, hasSiblings());
     }
@@ -135,12 +136,13 @@ final class UpdatedRows {
         return BigDecimal.valueOf(Instant.now().plus(MAX_ZONE_OFFSET).getEpochSecond());
     }
 
-    /** {@code last} bounds only stamps that are times. */
-    private List<Write> between(BigDecimal stamp, boolean inclusive, BigDecimal last, int most, boolean withSiblings)
+    /** {@code last} bounds only modified times that are times. */
+    private List<Write> between(
+            BigDecimal modifiedTime, boolean inclusive, BigDecimal last, int most, boolean withSiblings)
             throws TableException {
         Query query = new Query(dialect.driver(), sql(inclusive, withSiblings), most, 0, statement -> {
-            dialect.types().bind(statement, 1, value(stamp));
-            if (stampsAreTimes()) {
+            dialect.types().bind(statement, 1, value(modifiedTime));
+            if (columnHoldsTimes()) {
                 dialect.types().bind(statement, 2, value(last));
             }
         });
@@ -148,8 +150,8 @@ final class UpdatedRows {
         connections.use(
                 table.subject(),
                 borrowed -> borrowed.run(query, row -> {
-                    BigDecimal written =
-                            Objects.requireNonNullElse(stamp(KeyVariants.readable(dialect, row, 1, column)), stamp);
+                    BigDecimal written = Objects.requireNonNullElse(
+                            modifiedTime(KeyVariants.readable(dialect, row, 1, column)), modifiedTime);
                     return writes.add(new Write(
                             Objects.requireNonNullElse(KeyVariants.storedKey(table, row, 2), List.of()), written));
                 }));
@@ -166,38 +168,40 @@ final class UpdatedRows {
         String source = dialect.from(table.table());
         String recent = " FROM " + source + " WHERE " + name + (inclusive ? " >= " : " > ")
                 + dialect.types().placeholder(column.type())
-                + (stampsAreTimes() ? " AND " + name + " <= " + dialect.types().placeholder(column.type()) : "");
-        String stamp = "SELECT " + dialect.select(column) + " AS " + STAMP;
+                + (columnHoldsTimes()
+                        ? " AND " + name + " <= " + dialect.types().placeholder(column.type())
+                        : "");
+        String modifiedTime = "SELECT " + dialect.select(column) + " AS " + MODIFIED_TIME;
         String storedKeys = SelectClauses.list(
                 keys.size(), "", part -> ", " + dialect.select(keys.get(part)) + " AS mwjoin_stored" + part);
         if (!withSiblings) {
-            return stamp + storedKeys + recent + " ORDER BY " + name + " DESC";
+            return modifiedTime + storedKeys + recent + " ORDER BY " + name + " DESC";
         }
         IntFunction<String> key = part -> dialect.quote(keys.get(part).name());
-        return "SELECT " + STAMP + storedKeys + " FROM (" + stamp
+        return "SELECT " + MODIFIED_TIME + storedKeys + " FROM (" + modifiedTime
                 + SelectClauses.list(
                         keys.size(), "", part -> ", " + key.apply(part) + " AS " + SelectClauses.keyName(part))
                 + recent + ") " + SelectClauses.KEYS + " JOIN " + source + " ON "
                 + SelectClauses.list(
                         keys.size(), " AND ", part -> key.apply(part) + " = " + SelectClauses.keyName(part))
-                + " ORDER BY " + STAMP + " DESC";
+                + " ORDER BY " + MODIFIED_TIME + " DESC";
     }
 
-    private static @Nullable BigDecimal stamp(@Nullable Object value) {
+    private static @Nullable BigDecimal modifiedTime(@Nullable Object value) {
         return switch (value) {
-            case LocalDateTime time -> stamp(time.atOffset(ZoneOffset.UTC));
+            case LocalDateTime time -> modifiedTime(time.atOffset(ZoneOffset.UTC));
             case OffsetDateTime time -> seconds(time);
             case null, default -> NumberValues.of(value);
         };
     }
 
-    private Object value(BigDecimal stamp) {
-        if (!stampsAreTimes()) {
-            return stamp;
+    private Object value(BigDecimal modifiedTime) {
+        if (!columnHoldsTimes()) {
+            return modifiedTime;
         }
         OffsetDateTime time = Instant.ofEpochSecond(
-                        stamp.longValue(),
-                        stamp.remainder(BigDecimal.ONE).movePointRight(9).longValue())
+                        modifiedTime.longValue(),
+                        modifiedTime.remainder(BigDecimal.ONE).movePointRight(9).longValue())
                 .atOffset(ZoneOffset.UTC);
         return column.kind() == ValueType.INSTANT ? time : time.toLocalDateTime();
     }

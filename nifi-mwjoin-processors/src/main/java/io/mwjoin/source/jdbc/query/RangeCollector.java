@@ -47,7 +47,7 @@ final class RangeCollector implements KeyRows {
                 ? indexed.type().withOpenEnds(values[first], values[first + 1])
                 : rangeOf(indexed, values, first);
         RangeType.Range valid = period == null ? null : rangeOf(period, values, afterIndexed);
-if (range != null && (period == null || valid != null)) {
+        if (range != null && (period == null || valid != null)) {
             builder.add(range, valid, values, unreadable == null ? null : unreadable.fault());
             warnIfReversed(indexed, range);
             if (period != null && valid != null) {

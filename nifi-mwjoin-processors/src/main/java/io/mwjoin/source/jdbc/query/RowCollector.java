@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the rows of one query, which come key by key, into matches, until the fetch buffer is full. */
+/** Turns the rows of one query, which come key by key, into results, until the fetch buffer is full. */
 public final class RowCollector {
 
     private final TableDescription table;
@@ -160,7 +160,7 @@ public final class RowCollector {
             boolean repeated = currentRows > 1
                     && table.request().rows() == TableRequest.RowsPerKey.ONE
                     && table.ranges().isEmpty();
-            // A fault is cached only briefly, so removing the duplicate helps at once.
+            // A fault expires like an absent key, so removing the duplicate helps as soon as adding a row would.
             LookupResult result = currentFault != null
                     ? LookupResult.badRow(currentFault)
                     : repeated ? severalRows(key) : rows.take();

@@ -116,7 +116,7 @@ public final class TableDescriber {
     private void compile(BorrowedConnection borrowed, TableDescription description)
             throws SQLException, TableException {
         SelectClauses clauses = description.clauses();
-        Optional<String> reason = refusalOf(borrowed, description, clauses.withoutFilter());
+        Optional<String> reason = errorOf(borrowed, description, clauses.withoutFilter());
         if (reason.isPresent()) {
             throw misconfigured(
                     "the database refused the lookup (%s). Check %s.columns and %2$s.order.by, and the rights of the pool's Database User."
@@ -124,7 +124,7 @@ public final class TableDescriber {
         }
         String where = request.where();
         if (where != null) {
-            reason = refusalOf(borrowed, description, clauses);
+            reason = errorOf(borrowed, description, clauses);
             if (reason.isPresent()) {
                 throw misconfigured("the database refused the filter (%s). Change %s.where.%s"
                         .formatted(reason.get(), request.join(), suggestionFor(where, reason.get())));
@@ -132,7 +132,7 @@ public final class TableDescriber {
         }
     }
 
-    private static Optional<String> refusalOf(
+    private static Optional<String> errorOf(
             BorrowedConnection borrowed, TableDescription description, SelectClauses clauses) throws SQLException {
         Dialect dialect = description.dialect();
         String sql = description.keys().isEmpty()

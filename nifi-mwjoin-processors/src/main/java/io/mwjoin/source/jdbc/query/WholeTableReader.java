@@ -130,7 +130,7 @@ public final class WholeTableReader implements Capabilities.Copying {
         }
         Reading reading = new Reading(sink);
         try {
-            connections.useApart(table.subject(), timeout, cancel -> borrowed -> {
+            connections.useOutsideLimit(table.subject(), timeout, cancel -> borrowed -> {
                 reading.cancel = cancel;
                 BorrowedConnection.Outcome outcome = borrowed.run(
                         new Query(table.dialect().driver(), sql(), 0, FIRST_STREAMED_ROWS, none -> {}), reading);
