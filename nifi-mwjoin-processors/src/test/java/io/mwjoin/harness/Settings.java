@@ -13,9 +13,9 @@ import org.slf4j.helpers.MessageFormatter;
 public final class Settings {
     private Settings() {}
 
-    /** One "name = value" on each line. */
+    /** One "name = value" on each line. An indented path is a further line of the value above it. */
     public static void set(TestRunner runner, String properties) {
-        properties.lines().filter(line -> !line.isBlank()).forEach(line -> {
+        Stream.of(properties.split("\n(?! +/)")).filter(line -> !line.isBlank()).forEach(line -> {
             String[] parts = line.split("=", 2);
             runner.setProperty(parts[0].strip(), parts[1].strip());
         });

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Runs each section of the manual that has a {@code properties} block, on the tables of its page's {@code sql} blocks.
+ * Runs each section of View Documentation that has a {@code properties} block, on the tables of its page's {@code sql} blocks.
  * Its {@code json} blocks are the input, or the left and the right input, and then {@code success}.
  */
 class WorkedExamplesTest {
@@ -32,11 +32,8 @@ class WorkedExamplesTest {
 
     static Stream<Arguments> examples() throws IOException {
         List<Arguments> examples = new ArrayList<>();
-        for (String file : List.of(
-                DETAILS.formatted("MultiWaySemiStreamJoin"),
-                DETAILS.formatted("WindowedStreamJoin"),
-                "../docs/recipes.md",
-                "../docs/from-lookup-record.md")) {
+        for (String file :
+                List.of(DETAILS.formatted("MultiWaySemiStreamJoin"), DETAILS.formatted("WindowedStreamJoin"))) {
             String page = Files.readString(Path.of(file));
             List<String> sections = Stream.of(page.split("\n## "))
                     .filter(section -> section.contains("```properties"))
@@ -58,11 +55,14 @@ class WorkedExamplesTest {
         JsonNode shown = Contents.json(records.getLast());
 
         if (properties.contains("Left Key")) {
-            try (WindowRunner join = new WindowRunner(properties)) {
-                join.queueRaw("left", records.get(0))
+            try (WindowRunner join = new WindowRunner("Content Format = AUTOMATIC")) {
+                List.of("Left Time", "Right Time", "Left Window", "Right Window")
+                        .forEach(join.runner::removeProperty);
+                join.set(properties)
+                        .queueRaw("left", records.get(0))
                         .queueRaw("right", records.get(1))
                         .run();
-                if (properties.contains("Join Type")) {
+                if (!properties.contains("BATCH")) {
                     join.drain();
                 }
                 assertThat(join.records("success")).containsExactlyElementsOf(shown);

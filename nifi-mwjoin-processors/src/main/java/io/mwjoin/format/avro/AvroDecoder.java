@@ -86,12 +86,14 @@ final class AvroDecoder {
                 skip(declared.schema(), depth + 1);
             }
             if (field != null && field.located()) {
-                record.locate(new RawRecord.Span(
-                        declared.name(),
-                        fieldStart,
-                        fieldStart,
-                        offset(),
-                        isNullAt(fieldStart, declared.schema()) ? null : value));
+                record.locate(
+                        field,
+                        new RawRecord.Span(
+                                declared.name(),
+                                fieldStart,
+                                fieldStart,
+                                offset(),
+                                isNullAt(fieldStart, declared.schema()) ? null : value));
             }
         }
     }

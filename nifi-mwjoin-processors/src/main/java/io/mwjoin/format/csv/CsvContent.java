@@ -210,7 +210,7 @@ final class CsvContent extends DirectContent {
         }
         if (field.located()) {
             int start = rowStart + rows.start(column);
-            record.locate(new RawRecord.Span(name, start, start, rowStart + rows.end(column), value));
+            record.locate(field, new RawRecord.Span(name, start, start, rowStart + rows.end(column), value));
         }
     }
 

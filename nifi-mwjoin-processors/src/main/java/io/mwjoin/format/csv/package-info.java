@@ -1,6 +1,5 @@
 /**
- * The direct format for CSV. It may import {@code format.json}, for nested results, and the packages that it may
- * import.
+ * The direct format for CSV.
  */
 @NullMarked
 package io.mwjoin.format.csv;

@@ -5,11 +5,11 @@ import io.mwjoin.format.OutputShape;
 import io.mwjoin.record.FieldMap;
 import io.mwjoin.record.Schemas;
 import io.mwjoin.value.Names;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.nifi.serialization.record.RecordSchema;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A {@link FieldSelection} under the names that one FlowFile really has. Immutable. */
 public final class BoundSelection {
     private static final int RECENT_NAMES = 256;
-    private static final BoundSelection EVERYTHING = new BoundSelection(Map.of(), List.of(), true);
+    private static final BoundSelection EVERYTHING = new BoundSelection(Map.of(), List.of(), List.of(), true);
     private static final Field DECODED_ONLY = new Field(-1, true, false, EVERYTHING);
 
     /**
@@ -40,8 +40,11 @@ public final class BoundSelection {
     final boolean whole;
     private final Map<String, Field> fields;
     private final List<String> selected;
+    private final Collection<String> replaced;
 
-    private BoundSelection(Map<String, Field> fields, List<String> selected, boolean whole) {
+    private BoundSelection(
+            Map<String, Field> fields, List<String> selected, Collection<String> replaced, boolean whole) {
+        this.replaced = replaced;
         this.fields = fields;
         this.selected = selected;
         this.layout = new FieldMap.Layout(selected);
@@ -88,7 +91,7 @@ public final class BoundSelection {
                     name,
                     new Field(slot, true, within != null || shape.newFields().contains(name), inside));
         }
-        return new BoundSelection(fields, selected, whole);
+        return new BoundSelection(fields, selected, shape.newFields(), whole);
     }
 
     /** The same, with these further fields located and decoded. None of them may be selected. */
@@ -98,12 +101,18 @@ public final class BoundSelection {
         }
         Map<String, Field> more = new HashMap<>(fields);
         names.forEach(name -> more.putIfAbsent(name, new Field(-1, true, true, EVERYTHING)));
-        return new BoundSelection(more, selected, whole);
+        return new BoundSelection(more, selected, replaced, whole);
     }
 
     /** Null for a field that a reader can pass over. */
-    @SuppressWarnings({"ReferenceEquality", "StringEquality"}) // Parsers give the same object for a name each time.
     public @Nullable Field field(String name) {
+        return fields.getOrDefault(name, whole ? DECODED_ONLY : null);
+    }
+
+    /** The same for a record that names its own fields, and may spell a selected one otherwise. */
+    @SuppressWarnings({"ReferenceEquality", "StringEquality"}) // Parsers give the same object for a name each time.
+    @Nullable
+    Field fieldInAnySpelling(String name) {
         int place = name.hashCode() & (RECENT_NAMES - 1);
         Recent known = recent[place];
         if (known == null || known.name() != name) {
@@ -114,20 +123,18 @@ public final class BoundSelection {
         return known.field();
     }
 
-    /** The records of a JSON file can spell a field differently. A field that the writer changes keeps to one spelling. */
+    /** The records of a JSON file can spell a field differently. One that the writer replaces has to be spelt exactly. */
     private @Nullable Field speltOtherwise(String name) {
         for (String own : selected) {
-            if (Names.areAlike(own, name)) {
-                return Optional.ofNullable(fields.get(own))
-                        .filter(field -> !field.located())
-                        .orElse(null);
+            if (Names.areAlike(own, name) && !replaced.contains(own)) {
+                return fields.get(own);
             }
         }
         return null;
     }
 
-    /** Whether this is the slot's own name, and no other spelling of it. */
-    boolean isExact(int slot, String name) {
-        return selected.get(slot).equals(name);
+    /** The slot's own spelling. */
+    String nameOf(int slot) {
+        return selected.get(slot);
     }
 }

@@ -32,7 +32,7 @@ public final class FieldCollector {
 
     /** Null for a field that a reader can pass over. */
     public BoundSelection.@Nullable Field field(String name) {
-        return selection.field(name);
+        return selection.fieldInAnySpelling(name);
     }
 
     /** Returns false if the record already has this selected field, unless it has the same single value there. */
@@ -43,7 +43,7 @@ public final class FieldCollector {
         if (field.slot() < 0) {
             return true;
         }
-        if (!selection.isExact(field.slot(), name)) {
+        if (!selection.nameOf(field.slot()).equals(name)) {
             // Another spelling serves only a record that lacks the exact one.
             values[field.slot()] = filledSlots.get(field.slot()) ? values[field.slot()] : value;
             return true;
@@ -55,11 +55,19 @@ public final class FieldCollector {
         return first || same;
     }
 
-    public void locate(RawRecord.Span span) {
+    /** Call it after {@link #put}. A selected field is located under its slot's spelling, and only where its value was taken from. */
+    public void locate(BoundSelection.Field field, RawRecord.Span span) {
         if (spans.isEmpty()) {
             spans = new ArrayList<>(2);
         }
-        spans.add(span);
+        int slot = field.slot();
+        String name = slot < 0 ? span.name() : selection.nameOf(slot);
+        if (slot < 0) {
+            spans.add(span);
+        } else if (name.equals(span.name()) || !filledSlots.get(slot)) {
+            spans.removeIf(earlier -> earlier.name().equals(name));
+            spans.add(new RawRecord.Span(name, span.start(), span.valueStart(), span.end(), span.value()));
+        }
     }
 
     List<RawRecord.Span> spans() {

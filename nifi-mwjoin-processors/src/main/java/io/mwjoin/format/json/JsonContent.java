@@ -126,7 +126,7 @@ final class JsonContent extends DirectContent {
             objects.parser.skipChildren();
         }
         if (field.located()) {
-            record.locate(new RawRecord.Span(name, start, valueStart, objects.tokenEnd(), value));
+            record.locate(field, new RawRecord.Span(name, start, valueStart, objects.tokenEnd(), value));
         }
     }
 

@@ -1,5 +1,5 @@
 /**
- * The direct format for JSON. It may import {@code format.direct}, and the packages that it may import.
+ * The direct format for JSON.
  */
 @NullMarked
 package io.mwjoin.format.json;

@@ -1,6 +1,5 @@
 /**
- * The format that goes through the user's Record Reader and Record Writer. It may import {@code format} and the
- * packages that {@code format} may import.
+ * The format that goes through the user's Record Reader and Record Writer.
  */
 @NullMarked
 package io.mwjoin.format.records;

@@ -1,5 +1,5 @@
 /**
- * The properties that choose a content format, and the choice itself. It may import every format, and neither join.
+ * The properties that choose a content format, and the choice itself.
  */
 @NullMarked
 package io.mwjoin.format.settings;

@@ -1,6 +1,6 @@
 /**
  * The names that flows store for the window join: properties, relationships and attributes. The properties are parsed
- * here, once. It may import {@code plan}, {@code engine} and the shared packages.
+ * here, once.
  */
 @NullMarked
 package io.mwjoin.windowjoin.config;

@@ -27,9 +27,9 @@ import io.mwjoin.windowjoin.trigger.Loop;
 import io.mwjoin.windowjoin.trigger.WindowJoinTrigger;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.nifi.components.ConfigVerificationResult.Outcome;
 import org.apache.nifi.controller.queue.QueueSize;
@@ -128,18 +128,18 @@ final class BatchIntake extends Intake {
                             + WindowJoinRoutes.BALANCE_THE_LOOP);
         }
         Groups groups = trigger.configuration().groups();
-        Function<FlowFile, String> partition = flowFile -> ExchangeAttributes.balancedBy(
-                Partitioner.partitionOf(Groups.keyOf(groups.attributes(), groups.of(flowFile))));
-        List<FlowFile> astray = Stream.of(Side.values())
-                .flatMap(side -> inputs.all(side).stream())
-                .filter(flowFile ->
-                        !partition.apply(flowFile).equals(flowFile.getAttribute(WindowJoinRoutes.PARTITION)))
-                .toList();
+        Map<FlowFile, String> astray = new LinkedHashMap<>();
+        Stream.of(Side.values()).flatMap(side -> inputs.all(side).stream()).forEach(flowFile -> {
+            String partition = ExchangeAttributes.balancedBy(
+                    Partitioner.partitionOf(Groups.keyOf(groups.attributes(), groups.of(flowFile))));
+            if (!partition.equals(flowFile.getAttribute(WindowJoinRoutes.PARTITION))) {
+                astray.put(flowFile, partition);
+            }
+        });
         ProcessSession session = trigger.session();
-        inputs.take(astray, session);
-        astray.forEach(flowFile -> session.transfer(
-                session.putAttribute(flowFile, WindowJoinRoutes.PARTITION, partition.apply(flowFile)),
-                WindowJoinRoutes.WINDOW));
+        inputs.take(List.copyOf(astray.keySet()), session);
+        astray.forEach((flowFile, partition) -> session.transfer(
+                session.putAttribute(flowFile, WindowJoinRoutes.PARTITION, partition), WindowJoinRoutes.WINDOW));
         return !astray.isEmpty();
     }
 

@@ -18,7 +18,18 @@ import java.util.stream.Stream;
 import org.apache.nifi.flowfile.FlowFile;
 import org.jspecify.annotations.Nullable;
 
-/** A sender's part in the flushes of a cluster. docs/architecture.md lists the steps. */
+/**
+ * A sender's part in the flushes of a cluster. A flush has these steps:
+ *
+ * <ol>
+ *   <li>Each node reports {@code clearUntil}, the position of its first marker, and none sends beyond the earliest.
+ *   <li>The marker's node starts the flush, once it has sent the marker's own records.
+ *   <li>A node has {@code ended} when it has sent all input from before the marker.
+ *   <li>The flush is {@code sealed} in {@link ClusterState} when all nodes have ended.
+ *   <li>A node has {@code flushed}, in {@link ClusterIntake}, when it has joined all that was sent to its partitions.
+ *   <li>When all partitions are flushed, the next {@code batch} starts and the marker goes.
+ * </ol>
+ */
 final class ClusterFlush {
     /** A FlowFile gets its queue date a little before it can be seen. */
     private static final Duration COMMIT_DELAY = Duration.ofMillis(500);

@@ -14,7 +14,6 @@ import io.mwjoin.stored.SchemaDefinition;
 import io.mwjoin.windowjoin.batch.Batch;
 import io.mwjoin.windowjoin.batch.Fragments;
 import io.mwjoin.windowjoin.config.WindowJoinRoutes;
-import io.mwjoin.windowjoin.engine.ResultListener;
 import io.mwjoin.windowjoin.entry.Arrival;
 import io.mwjoin.windowjoin.entry.Side;
 import io.mwjoin.windowjoin.state.HeldRecord;
@@ -40,14 +39,13 @@ import org.jspecify.annotations.Nullable;
  * One batch's outputs, each a child of its side's first FlowFile. A result that cannot be written fails the batch. That is not
  * thrown at once, because the join has to finish its step.
  */
-public final class BatchOutputs implements ResultListener<HeldRecord> {
+public final class BatchOutputs extends ResultRouter {
     private static final int MAX_OUTPUTS = 100;
     private static final String WRITING = "The Record Writer cannot write the result";
 
     /** {@code side} is null for pairs. Fragments share an output if they have the same columns. */
     private record Key(@Nullable Side side, String left, String right) {}
 
-    private final WindowJoinTrigger trigger;
     private final Batch batch;
     private final Map<Side, List<PackedSchema>> schemas = new EnumMap<>(Side.class);
     private final Map<Key, RecordOutput> outputs = new LinkedHashMap<>();
@@ -57,10 +55,9 @@ public final class BatchOutputs implements ResultListener<HeldRecord> {
 
     private @Nullable BadContentException failure;
     private boolean discarded;
-    private long pairs;
 
     public BatchOutputs(WindowJoinTrigger trigger, Batch batch) {
-        this.trigger = trigger;
+        super(trigger);
         this.batch = batch;
     }
 
@@ -78,20 +75,24 @@ public final class BatchOutputs implements ResultListener<HeldRecord> {
     }
 
     @Override
-    public void paired(HeldRecord left, HeldRecord right, boolean afterTimeout) {
-        pairs++;
-        write(null, left.schema(), right.schema(), JoinedRecord.pair(left.packed(), right.packed()));
+    @Nullable
+    PackedSchema schemaOfMissing(Side side) {
+        return firstOf(side);
     }
 
     @Override
-    public void partnerless(Side side, HeldRecord item) {
-        if (!trigger.configuration().joinType().keeps(side)) {
-            write(side, item.schema(), null, JoinedRecord.unchanged(RawRecord.of(item.packed())));
-        } else if (side == Side.LEFT) {
-            write(null, item.schema(), firstOf(Side.RIGHT), JoinedRecord.pair(item.packed(), null));
-        } else {
-            write(null, firstOf(Side.LEFT), item.schema(), JoinedRecord.pair(null, item.packed()));
-        }
+    void writePair(
+            @Nullable PackedSchema left,
+            @Nullable PackedSchema right,
+            HeldRecord either,
+            boolean afterTimeout,
+            JoinedRecord pair) {
+        write(null, left, right, pair);
+    }
+
+    @Override
+    void writeUnmatched(Side side, HeldRecord item) {
+        write(side, item.schema(), null, JoinedRecord.unchanged(RawRecord.of(item.packed())));
     }
 
     @Override

@@ -7,7 +7,6 @@ import io.mwjoin.format.RawRecord;
 import io.mwjoin.nifi.Routing;
 import io.mwjoin.value.Names;
 import io.mwjoin.windowjoin.config.WindowJoinRoutes;
-import io.mwjoin.windowjoin.engine.ResultListener;
 import io.mwjoin.windowjoin.entry.Arrival;
 import io.mwjoin.windowjoin.entry.Side;
 import io.mwjoin.windowjoin.state.HeldRecord;
@@ -29,7 +28,7 @@ import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.jspecify.annotations.Nullable;
 
 /** One trigger's outputs: a FlowFile for each relationship, side, group and schema that gets records. */
-public final class WindowJoinOutputs implements ResultListener<HeldRecord> {
+public final class WindowJoinOutputs extends ResultRouter {
     private static final int MAX_OPEN_OUTPUTS = 100;
 
     /**
@@ -76,16 +75,13 @@ public final class WindowJoinOutputs implements ResultListener<HeldRecord> {
     private final TimeIncidents incidents;
     private final Map<String, Long> counts = new TreeMap<>();
 
-    private final WindowJoinTrigger trigger;
-
     private final LinkedHashMap<OutputKey, OpenOutput> open = new LinkedHashMap<>(16, 0.75f, true);
     private final List<Finished> finished = new ArrayList<>();
     private long keptBytes;
     private int openStreams;
-    private long pairs;
 
     public WindowJoinOutputs(WindowJoinTrigger trigger) {
-        this.trigger = trigger;
+        super(trigger);
         this.incidents = new TimeIncidents(
                 trigger.configuration().engineSettings(),
                 trigger.configuration().memory().budget());
@@ -101,23 +97,24 @@ public final class WindowJoinOutputs implements ResultListener<HeldRecord> {
     }
 
     @Override
-    public void paired(HeldRecord left, HeldRecord right, boolean afterTimeout) {
-        pairs++;
-        write(
-                target(OutputKey.ofPair(left.schema(), right.schema(), left, afterTimeout)),
-                JoinedRecord.pair(left.packed(), right.packed()));
+    @Nullable
+    PackedSchema schemaOfMissing(Side side) {
+        return trigger.state().latestSchema(side);
     }
 
     @Override
-    public void partnerless(Side side, HeldRecord item) {
-        PackedSchema other = trigger.state().latestSchema(side.other());
-        if (!trigger.configuration().joinType().keeps(side)) {
-            unchanged(WindowJoinRoutes.UNMATCHED, side, item);
-        } else if (side == Side.LEFT) {
-            write(target(OutputKey.ofPair(item.schema(), other, item, false)), JoinedRecord.pair(item.packed(), null));
-        } else {
-            write(target(OutputKey.ofPair(other, item.schema(), item, false)), JoinedRecord.pair(null, item.packed()));
-        }
+    void writePair(
+            @Nullable PackedSchema left,
+            @Nullable PackedSchema right,
+            HeldRecord either,
+            boolean afterTimeout,
+            JoinedRecord pair) {
+        write(target(OutputKey.ofPair(left, right, either, afterTimeout)), pair);
+    }
+
+    @Override
+    void writeUnmatched(Side side, HeldRecord item) {
+        unchanged(WindowJoinRoutes.UNMATCHED, side, item);
     }
 
     @Override

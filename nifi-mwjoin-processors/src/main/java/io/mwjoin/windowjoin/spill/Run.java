@@ -175,7 +175,6 @@ public final class Run<T> implements WindowEntry.Owner<T> {
                 .findFirst();
     }
 
-    /** The least of these numbers for which a test holds that also holds for all greater ones, or else {@code to}. */
     /** Gives the records with this hash and these positions, from either end, for as long as {@code sink} returns true. */
     void scan(int hash, Interval positions, boolean backwards, Predicate<WindowEntry<T>> sink) {
         Segment.Matches matches = segment.find(hash);

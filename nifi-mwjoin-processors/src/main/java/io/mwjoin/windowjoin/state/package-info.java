@@ -1,6 +1,5 @@
 /**
- * The windows' contents in memory, and their copy in the FlowFiles of the {@code window} loop. It may import
- * {@code config}, {@code plan}, {@code engine} and the shared packages.
+ * The windows' contents in memory, and their copy in the FlowFiles of the {@code window} loop.
  */
 @NullMarked
 package io.mwjoin.windowjoin.state;

@@ -12,8 +12,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CsvFormatTest extends OnDirectShop {
+
     CsvFormatTest() {
         super(Format.CSV);
+    }
+
+    @Test
+    void aShortRowTakesNoKeyFromAColumnOfLikeName() {
+        join.send("K,k\n1\n").only("unmatched").assertAttributeEquals("mwjoin.reason.NULL_KEY", "1");
     }
 
     @Test

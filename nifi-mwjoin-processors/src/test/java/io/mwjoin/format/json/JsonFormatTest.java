@@ -35,6 +35,15 @@ class JsonFormatTest extends OnDirectShop {
     }
 
     @Test
+    void soMayItSpellAnArrayWhoseElementsAreJoined() {
+        join.set("c = /a[*]/k");
+        assertJoins(
+                "[{'a':[{'k':1}]},{'A':[{'K':1}]},{'A':[{'k':2}],'a':[{'k':1}]},{'a':[{'k':1}],'A':[{'k':2}]}]",
+                "[{'a':[{'k':1,@}]},{'A':[{'K':1,@}]},{'A':[{'k':2}],'a':[{'k':1,@}]},{'a':[{'k':1,@}],'A':[{'k':2}]}]"
+                        .replace("@", "'c':{'name':'Ann'}"));
+    }
+
+    @Test
     void countTakesAWholeArray() {
         join.set("c = count(/lines[*])");
         assertJoins("{'lines':[{'a':1},{'a':1}]}", "{'lines':[{'a':1},{'a':1}],'c':{'name':'Bob'}}");

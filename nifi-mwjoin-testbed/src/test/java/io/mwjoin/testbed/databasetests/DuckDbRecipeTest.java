@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 class DuckDbRecipeTest {
     @Test
     void givesWhatItShowsFromItsCopy(@TempDir Path folder) throws Exception {
-        String section = Stream.of(Files.readString(Project.root().resolve("docs/recipes.md"))
+        String section = Stream.of(Files.readString(Project.root().resolve("docs/lookup-services.md"))
                         .split("\n## "))
                 .filter(each -> each.startsWith("Join to a file through DuckDB"))
                 .findFirst()

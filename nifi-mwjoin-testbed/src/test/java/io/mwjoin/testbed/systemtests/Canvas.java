@@ -1,7 +1,5 @@
 package io.mwjoin.testbed.systemtests;
 
-import org.openqa.selenium.TimeoutException;
-
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.support.NeedsCondition;
 import io.mwjoin.testbed.support.Software;
@@ -18,6 +16,7 @@ import org.openqa.selenium.ElementNotInteractableException;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.StaleElementReferenceException;
+import org.openqa.selenium.TimeoutException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
@@ -30,7 +29,7 @@ import org.openqa.selenium.support.ui.WebDriverWait;
 final class Canvas implements AutoCloseable {
     private static final int VERIFY_ATTEMPTS = 20;
 
- private final ChromeDriver browser;
+    private final ChromeDriver browser;
     private final WebDriverWait waiting;
 
     Canvas() {
@@ -82,9 +81,11 @@ final class Canvas implements AutoCloseable {
         for (int attempt = 1; ; attempt++) {
             click("//property-verification//button");
             press("Verify");
-            waiting.until(ExpectedConditions.invisibilityOfElementLocated(By.tagName("property-verification-progress")));
+            waiting.until(
+                    ExpectedConditions.invisibilityOfElementLocated(By.tagName("property-verification-progress")));
             try {
-                new WebDriverWait(browser, Duration.ofSeconds(5)).until(page -> page.findElement(By.xpath(explanations)));
+                new WebDriverWait(browser, Duration.ofSeconds(5))
+                        .until(page -> page.findElement(By.xpath(explanations)));
                 return texts(explanations);
             } catch (TimeoutException e) {
                 if (attempt == VERIFY_ATTEMPTS) {

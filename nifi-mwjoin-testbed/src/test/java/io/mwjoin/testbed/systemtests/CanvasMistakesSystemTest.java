@@ -10,7 +10,6 @@ import io.mwjoin.testbed.support.Software;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.openqa.selenium.TimeoutException;
 
 /** Common mistakes, typed on the canvas, and what the canvas then says. */
 @Soak
@@ -76,7 +75,9 @@ class CanvasMistakesSystemTest extends OnShopFlow {
 
     private static String verifyAfterTyping(Canvas canvas, FlowProcessor join, String properties) {
         canvas.openProperties(join, "Configure");
-        Stream.of(properties.split(" && ")).map(line -> line.split(" = ", 2)).forEach(parts -> canvas.addProperty(parts[0], parts[1]));
+        Stream.of(properties.split(" && "))
+                .map(line -> line.split(" = ", 2))
+                .forEach(parts -> canvas.addProperty(parts[0], parts[1]));
         String said = String.join("\n", canvas.verify());
         canvas.press("Cancel");
         return said;

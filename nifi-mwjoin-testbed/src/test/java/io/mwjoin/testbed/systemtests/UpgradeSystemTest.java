@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.mwjoin.harness.Database;
 import io.mwjoin.harness.Eventually;
-import org.junit.jupiter.params.provider.ValueSource;
 import io.mwjoin.testbed.nifi.FlowProcessor;
 import io.mwjoin.testbed.nifi.FolderFlow;
 import io.mwjoin.testbed.nifi.FolderFlow.Format;
@@ -28,6 +27,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Flows that run under a release, with its {@code wait} and {@code window} FlowFiles queued, go on under this build, and then take the
@@ -135,8 +135,10 @@ class UpgradeSystemTest {
 
     private void fillTheLoops(Joins joins) throws Exception {
         // The releases need their input in order.
- joins.window.queue("input").firstInFirstOut();
- joins.table.group.start(); joins.window.group.start(); for (int node = 0; node < nodes.size(); node++) {
+        joins.window.queue("input").firstInFirstOut();
+        joins.table.group.start();
+        joins.window.group.start();
+        for (int node = 0; node < nodes.size(); node++) {
             String sales = "[" + OnShopFlow.sales(1, 2).replace("\n", ",") + "]";
             send(joins.table, node, new SerializedFlowFile("sales", sales.getBytes(StandardCharsets.UTF_8)));
         }

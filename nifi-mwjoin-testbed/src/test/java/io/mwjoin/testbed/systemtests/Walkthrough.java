@@ -84,11 +84,12 @@ record Walkthrough(Canvas canvas, NifiServer nifi, Path folder) {
         canvas.openProperties(join, "Configure");
         properties.lines().map(line -> line.split(" += ", 2)).forEach(parts -> canvas.addProperty(parts[0], parts[1]));
         canvas.press("Apply");
- // Only now do the joins stand at the top.
- canvas.openProperties(join, "Configure");
- assertThat(canvas.verify()).anyMatch(step -> step.contains("customer on id"));
- assertThat(canvas.texts("//property-verification//div[contains(@class, 'fa-check')]")).hasSameSizeAs(canvas.texts("//div[contains(@class, 'verification-explanation')]"));
-canvas.screenshot("walkthrough-verify");
+        // Only now do the joins stand at the top.
+        canvas.openProperties(join, "Configure");
+        assertThat(canvas.verify()).anyMatch(step -> step.contains("customer on id"));
+        assertThat(canvas.texts("//property-verification//div[contains(@class, 'fa-check')]"))
+                .hasSameSizeAs(canvas.texts("//div[contains(@class, 'verification-explanation')]"));
+        canvas.screenshot("walkthrough-verify");
         canvas.press("Cancel");
     }
 

@@ -89,7 +89,7 @@ public final class RowCollector {
             currentKeyIsKnownVariant = currentKeyIsKnownVariant || !tracksStoredKey || isKnownVariant(key, row);
             widestRow = Math.max(widestRow, (int) (rows.bytes() - before));
         }
-        // Rows that are not kept count too, because the query's row limit relies on that.
+        // Each row counts as at least the smallest that it can be, because the query's row limit relies on that.
         long bytesInUse = Math.max(rows.bytesInUse(), currentRows * smallestRow);
         if (bytesInUse > bytesPerKeyLimit) {
             oversized = new Oversized(key, currentRows, bytesInUse);
