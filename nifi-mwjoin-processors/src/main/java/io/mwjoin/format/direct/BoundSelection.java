@@ -5,11 +5,11 @@ import io.mwjoin.format.OutputShape;
 import io.mwjoin.record.FieldMap;
 import io.mwjoin.record.Schemas;
 import io.mwjoin.value.Names;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.nifi.serialization.record.RecordSchema;
@@ -30,7 +30,8 @@ public final class BoundSelection {
      */
     public record Field(int slot, boolean decoded, boolean located, BoundSelection inside) {}
 
-    private record Recent(String name, @Nullable Field field) {}
+    private record Recent(
+            String name, @Nullable Field exact, @Nullable Field inAnySpelling) {}
 
     /** The names that were asked for lately, which spares each field of each record a comparison of text. A race only loses one. */
     private final @Nullable Recent[] recent = new Recent[RECENT_NAMES];
@@ -40,11 +41,12 @@ public final class BoundSelection {
     final boolean whole;
     private final Map<String, Field> fields;
     private final List<String> selected;
-    private final Collection<String> replaced;
+    /** The fields that paths read and that no writer replaces. A JSON record may spell them otherwise than its file's others. */
+    private final List<String> inAnySpelling;
 
     private BoundSelection(
-            Map<String, Field> fields, List<String> selected, Collection<String> replaced, boolean whole) {
-        this.replaced = replaced;
+            Map<String, Field> fields, List<String> selected, List<String> inAnySpelling, boolean whole) {
+        this.inAnySpelling = inAnySpelling;
         this.fields = fields;
         this.selected = selected;
         this.layout = new FieldMap.Layout(selected);
@@ -68,11 +70,11 @@ public final class BoundSelection {
         Map<String, Field> fields = new HashMap<>();
         shape.newFields()
                 .forEach(name -> fields.put(name, new Field(-1, whole || shape.mayOverwrite(name), true, EVERYTHING)));
-        List<String> selected = Stream.concat(
-                        selection.children().keySet().stream()
-                                .map(wanted -> Schemas.fieldName(schema, wanted))
-                                .filter(Objects::nonNull),
-                        shape.childFields().stream())
+        List<String> read = selection.children().keySet().stream()
+                .map(wanted -> Schemas.fieldName(schema, wanted))
+                .filter(Objects::nonNull)
+                .toList();
+        List<String> selected = Stream.concat(read.stream(), shape.childFields().stream())
                 .distinct()
                 .toList();
         for (int slot = 0; slot < selected.size(); slot++) {
@@ -91,7 +93,11 @@ public final class BoundSelection {
                     name,
                     new Field(slot, true, within != null || shape.newFields().contains(name), inside));
         }
-        return new BoundSelection(fields, selected, shape.newFields(), whole);
+        return new BoundSelection(
+                fields,
+                selected,
+                read.stream().filter(name -> !shape.newFields().contains(name)).toList(),
+                whole);
     }
 
     /** The same, with these further fields located and decoded. None of them may be selected. */
@@ -101,36 +107,40 @@ public final class BoundSelection {
         }
         Map<String, Field> more = new HashMap<>(fields);
         names.forEach(name -> more.putIfAbsent(name, new Field(-1, true, true, EVERYTHING)));
-        return new BoundSelection(more, selected, replaced, whole);
+        return new BoundSelection(more, selected, inAnySpelling, whole);
     }
 
     /** Null for a field that a reader can pass over. */
     public @Nullable Field field(String name) {
-        return fields.getOrDefault(name, whole ? DECODED_ONLY : null);
+        return lookUp(name).exact();
     }
 
-    /** The same for a record that names its own fields, and may spell a selected one otherwise. */
-    @SuppressWarnings({"ReferenceEquality", "StringEquality"}) // Parsers give the same object for a name each time.
+    /** The same for a record that names its own fields. */
     @Nullable
     Field fieldInAnySpelling(String name) {
+        return lookUp(name).inAnySpelling();
+    }
+
+    @SuppressWarnings({"ReferenceEquality", "StringEquality"}) // Parsers give the same object for a name each time.
+    private Recent lookUp(String name) {
         int place = name.hashCode() & (RECENT_NAMES - 1);
         Recent known = recent[place];
         if (known == null || known.name() != name) {
-            Field field = fields.containsKey(name) ? fields.get(name) : speltOtherwise(name);
-            known = new Recent(name, field == null && whole ? DECODED_ONLY : field);
+            Field exact = fields.getOrDefault(name, whole ? DECODED_ONLY : null);
+            known = new Recent(
+                    name,
+                    exact,
+                    fields.containsKey(name) ? exact : speltOtherwise(name).orElse(exact));
             recent[place] = known;
         }
-        return known.field();
+        return known;
     }
 
-    /** The records of a JSON file can spell a field differently. One that the writer replaces has to be spelt exactly. */
-    private @Nullable Field speltOtherwise(String name) {
-        for (String own : selected) {
-            if (Names.areAlike(own, name) && !replaced.contains(own)) {
-                return fields.get(own);
-            }
-        }
-        return null;
+    private Optional<Field> speltOtherwise(String name) {
+        return inAnySpelling.stream()
+                .filter(own -> Names.areAlike(own, name))
+                .findFirst()
+                .map(fields::get);
     }
 
     /** The slot's own spelling. */

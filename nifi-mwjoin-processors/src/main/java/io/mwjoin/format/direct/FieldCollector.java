@@ -22,7 +22,7 @@ public final class FieldCollector {
     private final BoundSelection selection;
     private @Nullable Map<String, @Nullable Object> all;
     private List<RawRecord.Span> spans = List.of();
-    private final BitSet filledSlots = new BitSet();
+    private final BitSet exactSlots = new BitSet();
 
     public FieldCollector(BoundSelection selection) {
         this.selection = selection;
@@ -32,6 +32,11 @@ public final class FieldCollector {
 
     /** Null for a field that a reader can pass over. */
     public BoundSelection.@Nullable Field field(String name) {
+        return selection.field(name);
+    }
+
+    /** The same for a record that names its own fields, and may spell a selected one otherwise. */
+    public BoundSelection.@Nullable Field fieldInAnySpelling(String name) {
         return selection.fieldInAnySpelling(name);
     }
 
@@ -43,15 +48,16 @@ public final class FieldCollector {
         if (field.slot() < 0) {
             return true;
         }
-        if (!selection.nameOf(field.slot()).equals(name)) {
+        int slot = field.slot();
+        boolean exact = selection.nameOf(slot).equals(name);
+        if (!exact && exactSlots.get(slot)) {
             // Another spelling serves only a record that lacks the exact one.
-            values[field.slot()] = filledSlots.get(field.slot()) ? values[field.slot()] : value;
             return true;
         }
-        boolean first = !filledSlots.get(field.slot());
-        boolean same = !first && !(value instanceof Record) && Objects.equals(values[field.slot()], value);
-        filledSlots.set(field.slot());
-        values[field.slot()] = value;
+        boolean first = exact ? !exactSlots.get(slot) : values[slot] == null;
+        boolean same = !first && !(value instanceof Record) && Objects.equals(values[slot], value);
+        exactSlots.set(slot, exact);
+        values[slot] = value;
         return first || same;
     }
 
@@ -64,7 +70,7 @@ public final class FieldCollector {
         String name = slot < 0 ? span.name() : selection.nameOf(slot);
         if (slot < 0) {
             spans.add(span);
-        } else if (name.equals(span.name()) || !filledSlots.get(slot)) {
+        } else if (name.equals(span.name()) || !exactSlots.get(slot)) {
             spans.removeIf(earlier -> earlier.name().equals(name));
             spans.add(new RawRecord.Span(name, span.start(), span.valueStart(), span.end(), span.value()));
         }
@@ -94,6 +100,6 @@ public final class FieldCollector {
         Arrays.fill(values, null);
         all = selection.whole ? new LinkedHashMap<>() : null;
         spans = List.of();
-        filledSlots.clear();
+        exactSlots.clear();
     }
 }

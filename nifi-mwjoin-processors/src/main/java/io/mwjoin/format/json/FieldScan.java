@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.nifi.serialization.SimpleRecordSchema;
 import org.apache.nifi.serialization.record.DataType;
@@ -130,6 +131,17 @@ final class FieldScan {
     private RecordSchema schema(boolean withOthers) {
         List<RecordField> fields = new ArrayList<>();
         selected.forEach((name, child) -> fields.add(new RecordField(name, child.type(withOthers))));
+        // A name that the file spells in several ways, none of them exact, stands for all of them.
+        for (String wanted : selection.children().keySet()) {
+            List<String> alike = selected.keySet().stream()
+                    .filter(name -> Names.areAlike(wanted, name))
+                    .toList();
+            if (alike.size() > 1 && !alike.contains(wanted)) {
+                fields.add(new RecordField(
+                        wanted,
+                        Objects.requireNonNull(selected.get(alike.getFirst())).type(withOthers)));
+            }
+        }
         if (withOthers) {
             others.forEach(name -> fields.add(new RecordField(name, RecordFieldType.STRING.getDataType())));
         }

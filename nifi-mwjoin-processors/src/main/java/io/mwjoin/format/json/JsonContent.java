@@ -101,7 +101,7 @@ final class JsonContent extends DirectContent {
     private void readFields(FieldCollector record) throws IOException {
         JsonParser parser = objects.parser;
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-            BoundSelection.Field field = record.field(name);
+            BoundSelection.Field field = record.fieldInAnySpelling(name);
             if (field == null) {
                 parser.nextToken();
                 parser.skipChildren();

@@ -149,7 +149,7 @@ public final class TableHealth {
         return calls;
     }
 
-    /** Whether a call has been running for longer than its patience. */
+    /** Whether a call has been running for longer than the threshold for a slow call. */
     public synchronized boolean hangs() {
         return isBusy() && clock.getAsLong() - lastResponseAt > slowCallThreshold.toNanos();
     }

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,7 @@ public final class RangeIndex implements LookupResult.IndexedRows {
     public static final int ENTRY_BYTES = 3 * Long.BYTES;
     private static final int OBJECT_BYTES = 32;
     private static final int NONE = -1;
+    private static final int[] NO_ENTRIES = {};
 
     /** The best rows, in the order in which they were read, and why one of them cannot be used if that is so. */
     public record Found(List<PackedRow> rows, @Nullable String fault) {
@@ -36,6 +38,9 @@ public final class RangeIndex implements LookupResult.IndexedRows {
 
     /** Every entry's start key. Then, for each entry, its end key, and its row's address beside its pointer. */
     private final long[] entries;
+
+    /** The entries with a bound that could not be read. Its place is open, so the search for the narrowest would pass them over. */
+    private final int[] ofUnknownWidth;
 
     /** {@code read} has each row's start key, end key and address. */
     RangeIndex(RangeType type, @Nullable RangeType periodType, RangeRows rows, long[] read, int size) {
@@ -61,16 +66,33 @@ public final class RangeIndex implements LookupResult.IndexedRows {
             }
             entries[size + 2 * entry + 1] |= (long) earlier << Integer.SIZE;
         }
+        this.ofUnknownWidth = !type.prefersNarrowest() || !rows.hasFaults()
+                ? NO_ENTRIES
+                : IntStream.range(0, size)
+                        .filter(entry -> entries[entry] == Position.BEFORE_ALL.key()
+                                || endKey(entry) == Position.AFTER_ALL.key())
+                        .toArray();
     }
 
     @Override
     public long bytes() {
-        return OBJECT_BYTES + HeapSize.ofArray((long) ENTRY_BYTES * size) + rows.bytes();
+        return OBJECT_BYTES
+                + HeapSize.ofArray((long) ENTRY_BYTES * size)
+                + (long) Integer.BYTES * ofUnknownWidth.length
+                + rows.bytes();
     }
 
     /** The first {@code maxRows} of the best rows. {@code time} is needed if the rows also have periods of validity. */
     public Found find(Position value, @Nullable Position time, int maxRows) {
         List<Integer> best = new ArrayList<>(1);
+        for (int unknown : ofUnknownWidth) {
+            if (start(unknown).compareTo(value) <= 0 && type.reaches(compareEnd(unknown, value))) {
+                consider(unknown, time, best);
+            }
+            if (!best.isEmpty()) {
+                return rowsOf(best, maxRows);
+            }
+        }
         int entry = lastStartingBy(value);
         while (entry != NONE) {
             if (!type.reaches(compareEnd(entry, value))) {

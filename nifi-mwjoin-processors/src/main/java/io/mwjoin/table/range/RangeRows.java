@@ -112,6 +112,10 @@ final class RangeRows {
         return new PackedRow(types, pages.get(address >>> PAGE_BITS), address & (PAGE_BYTES - 1));
     }
 
+    boolean hasFaults() {
+        return !faults.isEmpty();
+    }
+
     @Nullable
     String fault(int address) {
         return faults.isEmpty() ? null : faults.get(address);

@@ -56,12 +56,12 @@ final class ServiceValidation {
         requireCacheThatReportsOutages(join, service, its);
     }
 
-    /** Any function counts, so a user whose key is a whole URL can say so. */
+    /** With {@code toString}, a user whose key is a whole URL can say so. */
     private static void requireEncodedKeys(JoinDefinition join, String url) {
         for (String key : join.request().keyColumns().isEmpty()
                 ? List.of("key")
                 : join.request().keyColumns()) {
-            if (Pattern.compile("\\$\\{[\\s'\"]*" + Pattern.quote(key) + "[\\s'\"]*}")
+            if (Pattern.compile("\\$\\{[\\s'\"]*" + Pattern.quote(key) + "[\\s'\"]*(}|:(?![^}]*(urlEncode|toString)))")
                     .matcher(url)
                     .find()) {
                 throw new BadJoinException(

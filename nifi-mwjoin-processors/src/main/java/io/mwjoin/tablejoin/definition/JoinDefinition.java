@@ -66,7 +66,7 @@ public record JoinDefinition(
     }
 
     /** Refuses settings that could be used, but are almost certainly not meant. */
-    public void validate() {
+    void validate() {
         Stream.concat(unevaluatedExpressions().stream(), sources().flatMap(source -> problemWith(source).stream()))
                 .findFirst()
                 .ifPresent(problem -> {

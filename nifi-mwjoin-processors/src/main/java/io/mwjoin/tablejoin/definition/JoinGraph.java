@@ -247,7 +247,7 @@ public final class JoinGraph {
         if (!each && source.givesArray()) {
             throw new BadJoinException(
                     joins.get(reader).name(),
-                    "'%1$s' gives an array. Write %1$s[*] in the path to join each of its rows, or set %1$s.rows to FIRST."
+                    "'%1$s' gives an array. Write %1$s[*] in the path to join each of its rows, or set %1$s.rows to FIRST. To count them, use a %1$s.query."
                             .formatted(source.name()));
         }
     }

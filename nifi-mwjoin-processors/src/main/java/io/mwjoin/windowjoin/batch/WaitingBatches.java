@@ -131,7 +131,8 @@ public final class WaitingBatches {
         } else if (batch.flowFiles().stream()
                 .anyMatch(flowFile -> now - firstSeen.getOrDefault(flowFile.getId(), now) >= timeout.toNanos())) {
             Stream.of(Side.values())
-                    .filter(side -> batch.of(side).isEmpty())
+                    // With Group Attributes, the user has said which files belong together.
+                    .filter(side -> batch.of(side).isEmpty() && batch.group().isEmpty())
                     .forEach(side -> expect(batch, new Orphans(side, 1, now, TIMED_OUT)));
             decisions
                     .failures()

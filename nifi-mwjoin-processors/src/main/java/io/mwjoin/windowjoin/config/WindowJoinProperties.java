@@ -115,7 +115,7 @@ public final class WindowJoinProperties {
             .build();
     static final PropertyDescriptor ALLOWED_LATENESS = named(
                     "Allowed Lateness",
-                    "Leave it unset to join records in any order, for as long as the budgets hold them. If it is set, a record that is further behind the slower side than this goes to late, and the windows hold only what they must. Where a cluster routes by key, it only delays reports.")
+                    "Leave it unset to join records in any order, for as long as Memory Budget holds them. If it is set, a record that is further behind the slower side than this goes to late, and the windows hold only what they must. Where a cluster routes by key, it only delays reports.")
             .addValidator(Validators.PERIOD)
             .dependsOn(WINDOW_TYPE, WindowType.TIME.name())
             .build();

@@ -141,7 +141,7 @@ final class PartnerChoices<T> {
     private void close(Choice<T> choice) {
         write(choice);
         forget(choice);
-        choice.left.setFlags(WindowEntry.DECIDED);
+        choice.left.addFlags(WindowEntry.DECIDED);
         state.flagged(choice.left);
     }
 

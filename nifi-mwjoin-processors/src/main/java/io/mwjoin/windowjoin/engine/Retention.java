@@ -45,7 +45,7 @@ final class Retention<T> {
 
     void admitNew(WindowEntry<T> record) {
         boolean unconfirmed = isUnconfirmed.test(record);
-        record.setFlags(unconfirmed ? WindowEntry.UNCONFIRMED : 0);
+        record.addFlags(unconfirmed ? WindowEntry.UNCONFIRMED : 0);
         admit(record, unconfirmed);
     }
 
@@ -219,7 +219,7 @@ final class Retention<T> {
         pairing.settle(record);
         pairing.closeChoicesOf(record, leftTime -> {});
         report(record);
-        record.setFlags(WindowEntry.GONE);
+        record.addFlags(WindowEntry.GONE);
         state.flagged(record);
         remove(record);
     }
@@ -235,7 +235,7 @@ final class Retention<T> {
         }
         windows.of(record.side()).remove(record);
         pairing.choices.leaving(record);
-        record.setFlags(WindowEntry.GONE);
+        record.addFlags(WindowEntry.GONE);
         state.leaving(record);
         record.release();
     }

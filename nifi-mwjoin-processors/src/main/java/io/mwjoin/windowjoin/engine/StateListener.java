@@ -15,7 +15,7 @@ public interface StateListener<T> {
     default void entered(WindowEntry<T> record) {}
 
     /**
-     * The record has a new mark. Expiry is not told here, because
+     * The record has a new flag. Expiry is not told here, because
      * {@link WindowJoin#expiryCutoff} shows it.
      */
     default void flagged(WindowEntry<T> record) {}

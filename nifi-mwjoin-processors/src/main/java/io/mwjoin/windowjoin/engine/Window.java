@@ -85,7 +85,7 @@ final class Window<T> {
         return record.is(WindowEntry.OVERDUE) ? overdue : pending;
     }
 
-    /** Inserts a record. A suspect has to be added to {@link #unconfirmed} first. */
+    /** Inserts a record. An unconfirmed one has to be added to {@link #unconfirmed} first. */
     void insert(WindowEntry<T> record) {
         queueOf(record).add(record, unconfirmed.contains(record));
         if (!record.is(WindowEntry.ACCOUNTED)) {
@@ -99,10 +99,10 @@ final class Window<T> {
         }
     }
 
-    /** Flags the oldest pending record, or a suspect, as overdue. */
+    /** Flags the oldest pending record, or an unconfirmed one, as overdue. */
     void markOverdue(WindowEntry<T> record) {
         pending.remove(record);
-        record.setFlags(WindowEntry.OVERDUE);
+        record.addFlags(WindowEntry.OVERDUE);
         overdue.add(record, unconfirmed.contains(record));
         if (!record.is(WindowEntry.ACCOUNTED)) {
             reports.add(record);
@@ -110,14 +110,14 @@ final class Window<T> {
     }
 
     /** Sets one of the flags in {@link WindowEntry#ACCOUNTED}. */
-    void account(WindowEntry<T> record, int setFlags) {
+    void account(WindowEntry<T> record, int bits) {
         if (!record.isSpilled() && !record.is(WindowEntry.ACCOUNTED)) {
             unaccounted--;
             if (record.is(WindowEntry.OVERDUE)) {
                 reports.remove(record);
             }
         }
-        record.setFlags(setFlags);
+        record.addFlags(bits);
     }
 
     long unaccounted() {
@@ -136,7 +136,7 @@ final class Window<T> {
                 : reports.stream().findFirst().or(() -> pending.oldest(record -> !record.is(WindowEntry.ACCOUNTED)));
     }
 
-    /** Removes the oldest pending record, the oldest overdue record, or a suspect. */
+    /** Removes the oldest pending record, the oldest overdue record, or an unconfirmed one. */
     void remove(WindowEntry<T> record) {
         queueOf(record).remove(record);
         unconfirmed.remove(record);

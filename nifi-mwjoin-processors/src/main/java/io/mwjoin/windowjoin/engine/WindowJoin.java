@@ -335,7 +335,7 @@ public final class WindowJoin<T> implements AutoCloseable {
                 each != null;
                 each = stored.inHeap().poll()) {
             WindowEntry<T> record = newEntry(each.arrival());
-            record.setFlags(each.flags());
+            record.addFlags(each.flags());
             restored.add(record);
         }
         restored.forEach(record -> retention.admitRestored(record, stored.time()));

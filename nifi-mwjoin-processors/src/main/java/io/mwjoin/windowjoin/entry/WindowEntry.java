@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A record in a window. Its flags are bit flags, whose values {@code window} FlowFiles store. */
+/** A record in a window. {@code window} FlowFiles store the values of its flags. */
 public sealed class WindowEntry<T> {
     /** This object, its places in the expiry queue and in the stored log, and its place in the largest kind of index. */
     private static final int OVERHEAD_BYTES = 48 + 12 + 32;
@@ -41,7 +41,7 @@ public sealed class WindowEntry<T> {
     public interface Owner<T> {
         int flagsOf(long sequence);
 
-        void setFlags(long sequence, int setFlags);
+        void addFlags(long sequence, int bits);
 
         T itemOf(long sequence);
     }
@@ -49,12 +49,12 @@ public sealed class WindowEntry<T> {
     /** A record that has been read from disk. There can be several of these for one record. */
     private static final class Spilled<T> extends WindowEntry<T> {
         private final long position;
-        private final Owner<T> home;
+        private final Owner<T> owner;
 
-        Spilled(Arrival<T> arrival, long sequence, long position, Owner<T> home) {
+        Spilled(Arrival<T> arrival, long sequence, long position, Owner<T> owner) {
             super(arrival, sequence, 0);
             this.position = position;
-            this.home = home;
+            this.owner = owner;
         }
 
         @Override
@@ -63,28 +63,28 @@ public sealed class WindowEntry<T> {
         }
 
         @Override
-        public Owner<T> home() {
-            return home;
+        public Owner<T> owner() {
+            return owner;
         }
 
         @Override
         public int flags() {
-            return home.flagsOf(sequence);
+            return owner.flagsOf(sequence);
         }
 
         @Override
-        public void setFlags(int setFlags) {
-            home.setFlags(sequence, setFlags);
+        public void addFlags(int bits) {
+            owner.addFlags(sequence, bits);
         }
 
         @Override
         public T item() {
-            return super.item != null ? super.item : home.itemOf(sequence);
+            return super.item != null ? super.item : owner.itemOf(sequence);
         }
 
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Spilled<?> same && same.sequence == sequence && same.home.equals(home);
+            return other instanceof Spilled<?> same && same.sequence == sequence && same.owner.equals(owner);
         }
 
         @Override
@@ -150,8 +150,8 @@ public sealed class WindowEntry<T> {
         return new Positioned<>(arrival, sequence, position, slice);
     }
 
-    public static <T> WindowEntry<T> spilled(Arrival<T> arrival, long sequence, long position, Owner<T> home) {
-        return new Spilled<>(arrival, sequence, position, home);
+    public static <T> WindowEntry<T> spilled(Arrival<T> arrival, long sequence, long position, Owner<T> owner) {
+        return new Spilled<>(arrival, sequence, position, owner);
     }
 
     /** What holding a record takes beyond its item and its key. */
@@ -185,17 +185,17 @@ public sealed class WindowEntry<T> {
         return flags;
     }
 
-    public boolean is(int setFlags) {
-        return (flags() & setFlags) != 0;
+    public boolean is(int bits) {
+        return (flags() & bits) != 0;
     }
 
     /** Null for a record in the heap. */
-    public @Nullable Owner<T> home() {
+    public @Nullable Owner<T> owner() {
         return null;
     }
 
     public boolean isSpilled() {
-        return home() != null;
+        return owner() != null;
     }
 
     /** The record itself, which is available until it is {@link #GONE}. */
@@ -203,8 +203,8 @@ public sealed class WindowEntry<T> {
         return Objects.requireNonNull(item);
     }
 
-    public void setFlags(int setFlags) {
-        flags = (byte) (flags | setFlags);
+    public void addFlags(int bits) {
+        flags = (byte) (flags | bits);
     }
 
     public void confirm() {

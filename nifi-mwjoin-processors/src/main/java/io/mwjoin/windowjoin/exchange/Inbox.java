@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Inbox {
     /** Later rounds wait this long for an awaited channel. Going ahead could fill the memory, and make its records late. */
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration MAX_WAIT = Duration.ofSeconds(10);
 
     /** Under steady traffic some piece is always on its way, so only one that takes longer than this holds reports back. */
     private static final Duration USUAL_DELAY = Duration.ofSeconds(2);
@@ -122,7 +122,7 @@ public final class Inbox {
     }
 
     boolean hasGivenUpWaiting() {
-        return !waits.thatHaveLasted(PATIENCE).isEmpty();
+        return !waits.thatHaveLasted(MAX_WAIT).isEmpty();
     }
 
     private Stream<String> channelsOf(@Nullable Side side) {
@@ -146,7 +146,7 @@ public final class Inbox {
     }
 
     private boolean isExpected(String channel) {
-        return isAwaited(channel) && !waits.hasLasted(channel, PATIENCE);
+        return isAwaited(channel) && !waits.hasLasted(channel, MAX_WAIT);
     }
 
     private boolean isAwaited(String channel) {

@@ -26,7 +26,7 @@ public final class FlushMarker {
     }
 
     /** Removes an input whose records are all joined. The marker is kept until the flush. */
-    public void retire(FlowFile input) {
+    void retire(FlowFile input) {
         if (inputs.isMarker(input)) {
             joinedMarker = input;
         } else {

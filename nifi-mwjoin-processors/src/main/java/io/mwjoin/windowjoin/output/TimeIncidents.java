@@ -68,7 +68,7 @@ public final class TimeIncidents {
         return Map.of("records.wild", wild, "records.forgotten", forgotten);
     }
 
-    public void count(ProcessSession session) {
+    void count(ProcessSession session) {
         if (wild > 0) {
             session.adjustCounter("Wild Times", wild, false);
         }

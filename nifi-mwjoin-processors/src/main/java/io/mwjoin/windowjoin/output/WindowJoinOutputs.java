@@ -14,12 +14,15 @@ import io.mwjoin.windowjoin.time.Lateness;
 import io.mwjoin.windowjoin.trigger.WindowJoinTrigger;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.WeakHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.nifi.flowfile.FlowFile;
@@ -77,6 +80,10 @@ public final class WindowJoinOutputs extends ResultRouter {
 
     private final LinkedHashMap<OutputKey, OpenOutput> open = new LinkedHashMap<>(16, 0.75f, true);
     private final List<Finished> finished = new ArrayList<>();
+
+    /** A record can be in many pairs that fail, but goes to failure once in a trigger. */
+    private final Set<byte[]> failedRecords = Collections.newSetFromMap(new WeakHashMap<>());
+
     private long keptBytes;
     private int openStreams;
 
@@ -153,7 +160,7 @@ public final class WindowJoinOutputs extends ResultRouter {
             @Nullable PackedSchema schema,
             @Nullable Object record,
             String error) {
-        if (record instanceof byte[] packed) {
+        if (record instanceof byte[] packed && failedRecords.add(packed)) {
             OpenOutput target = target(new OutputKey(WindowJoinRoutes.FAILURE, side, false, group, schema, null));
             target.attributes.put(Routing.ERROR, error);
             write(target, JoinedRecord.unchanged(RawRecord.of(packed)));
@@ -239,6 +246,7 @@ public final class WindowJoinOutputs extends ResultRouter {
             logFailure("held records", String.valueOf(target.attributes.get(Routing.ERROR)));
         }
         target.output.open().forEachUnwritablePair((pair, error) -> {
+            pairs -= pair.values()[0] != null && pair.values()[1] != null ? 1 : 0;
             fail(Side.LEFT, key.group, key.first, pair.values()[0], error);
             fail(Side.RIGHT, key.group, key.second, pair.values()[1], error);
         });
@@ -248,7 +256,7 @@ public final class WindowJoinOutputs extends ResultRouter {
         trigger.log().error("Sending {} to failure. {}", what, Names.message(error));
     }
 
-    public void count(Relationship relationship, long records) {
+    void count(Relationship relationship, long records) {
         counts.merge(relationship.getName(), records, Long::sum);
         Routing.countRecords(trigger.session(), relationship, records);
     }

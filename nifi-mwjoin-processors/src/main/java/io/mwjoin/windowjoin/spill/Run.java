@@ -149,11 +149,11 @@ public final class Run<T> implements WindowEntry.Owner<T> {
     }
 
     @Override
-    public void setFlags(long sequence, int setFlags) {
-        if ((flagsOf(sequence) & WindowEntry.ACCOUNTED) == 0 && (setFlags & WindowEntry.ACCOUNTED) != 0) {
+    public void addFlags(long sequence, int bits) {
+        if ((flagsOf(sequence) & WindowEntry.ACCOUNTED) == 0 && (bits & WindowEntry.ACCOUNTED) != 0) {
             unaccounted--;
         }
-        flags.add(numberOf(sequence), setFlags & WindowEntry.OUTCOMES);
+        flags.add(numberOf(sequence), bits & WindowEntry.OUTCOMES);
     }
 
     @Override

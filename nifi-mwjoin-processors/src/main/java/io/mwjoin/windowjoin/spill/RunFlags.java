@@ -43,7 +43,7 @@ public final class RunFlags {
         }
     }
 
-    /** Adds the flags of a block that was stored. They may come in any order, since no stored mark is ever taken back. */
+    /** Adds the flags of a block that was stored. They may come in any order, since no stored flag is ever taken back. */
     public void restore(int block, byte[] flags) {
         for (int index = 0; index < BLOCK; index++) {
             add(block * BLOCK + index, flags[index] & WindowEntry.OUTCOMES);

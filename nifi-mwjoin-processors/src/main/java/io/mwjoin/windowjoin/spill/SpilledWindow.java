@@ -168,7 +168,7 @@ public final class SpilledWindow<T> implements AutoCloseable {
 
     /** Removes the first record of a run, and returns that run. */
     public Run<T> remove(WindowEntry<T> record) {
-        RunProgress<T> own = progressOf(record.home());
+        RunProgress<T> own = progressOf(record.owner());
         Run<T> run = own.run;
         byOldest.remove(own);
         run.removeFirst();
@@ -229,7 +229,7 @@ public final class SpilledWindow<T> implements AutoCloseable {
         unconfirmedDeadline = deadline;
     }
 
-    /** Visits the awaited records with suspect times, in the runs that are past their deadline. */
+    /** Visits the awaited records with unconfirmed times, in the runs that are past their deadline. */
     public void releaseUnconfirmed(long now, LongPredicate isUnconfirmed, Consumer<WindowEntry<T>> visitor) {
         for (RunProgress<T> each : byLast.reversed()) {
             Run<T> run = each.run;
@@ -248,7 +248,7 @@ public final class SpilledWindow<T> implements AutoCloseable {
 
     /** Has a record visited again, because a further candidate for it has come. */
     public void awaitAgain(WindowEntry<T> record) {
-        RunProgress<T> own = progressOf(record.home());
+        RunProgress<T> own = progressOf(record.owner());
         int number = own.run.numberOf(record.sequence);
         if (own.isVisited(number)) {
             moveCursorOf(own, () -> own.awaitAgain(number, number + 1));

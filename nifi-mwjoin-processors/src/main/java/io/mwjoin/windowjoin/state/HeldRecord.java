@@ -59,7 +59,7 @@ public sealed class HeldRecord implements PairCondition.Operands {
     private final SharedSchemas.Use schema;
 
     /** The part of the log that stores the record, or will. Only {@link StateLog} sets it. */
-    StateLog.@Nullable Part home;
+    StateLog.@Nullable Part owner;
 
     private HeldRecord(byte[] packed, SharedSchemas.Use schema) {
         this.packed = packed;

@@ -215,7 +215,7 @@ public final class JoinState implements AutoCloseable {
         }
 
         private static StateLog logOf(WindowEntry<HeldRecord> entry) {
-            return Objects.requireNonNull(entry.item().home).log;
+            return Objects.requireNonNull(entry.item().owner).log;
         }
     }
 }

@@ -78,7 +78,7 @@ final class RestoredRecords {
             List<WindowEntry<HeldRecord>> entries = new ArrayList<>();
             for (WindowJoin.Stored<HeldRecord> record : records) {
                 entries.add(WindowEntry.of(record.arrival(), record.sequence()));
-                entries.getLast().setFlags(record.flags());
+                entries.getLast().addFlags(record.flags());
             }
             if (!settings.countBased()) {
                 entries.sort(ExpiryQueue.ORDER);

@@ -27,14 +27,14 @@ final class SpilledPart {
     FlowFile inherited;
 
     /** For each block of flags, the part that has it as it is now. */
-    private final StateLog.@Nullable Part[] homes;
+    private final StateLog.@Nullable Part[] owners;
 
     SpilledPart(String id, Run<HeldRecord> run, RunCodec codec, @Nullable FlowFile inherited) {
         this.id = id;
         this.run = run;
         this.codec = codec;
         this.inherited = inherited;
-        this.homes = new StateLog.Part[Math.ceilDiv(run.end(), RunFlags.BLOCK)];
+        this.owners = new StateLog.Part[Math.ceilDiv(run.end(), RunFlags.BLOCK)];
     }
 
     boolean isOnLoop() {
@@ -46,29 +46,29 @@ final class SpilledPart {
     }
 
     /** Tells the parts which of their blocks are outdated. */
-    void leaveHomes() {
-        (run.size() == 0 ? IntStream.range(0, homes.length) : run.flags().changedBlocks().stream()).forEach(block -> {
-            if (homes[block] != null) {
-                homes[block].blocks--;
-                homes[block] = null;
+    void leaveOwners() {
+        (run.size() == 0 ? IntStream.range(0, owners.length) : run.flags().changedBlocks().stream()).forEach(block -> {
+            if (owners[block] != null) {
+                owners[block].blocks--;
+                owners[block] = null;
             }
         });
     }
 
     /** Has the blocks stored again that a replaced part had. */
-    void leaveReplacedHomes() {
-        for (int block = 0; block < homes.length; block++) {
-            if (homes[block] != null && homes[block].replaced) {
+    void leaveReplacedOwners() {
+        for (int block = 0; block < owners.length; block++) {
+            if (owners[block] != null && owners[block].replaced) {
                 run.flags().changedBlocks().set(block);
             }
         }
     }
 
     /** Gives the blocks that have to be stored to this part. */
-    void moveFlagsTo(StateLog.Part home) {
+    void moveFlagsTo(StateLog.Part owner) {
         run.flags().changedBlocks().stream().forEach(block -> {
-            homes[block] = home;
-            home.blocks++;
+            owners[block] = owner;
+            owner.blocks++;
         });
     }
 

@@ -75,7 +75,7 @@ final class SpilledParts implements SpillTarget<HeldRecord> {
                 if (log.heapBytes(side) > bytes) {
                     bytes = log.heapBytes(side);
                     largest = new Group<>(
-                            side, record -> log.equals(Objects.requireNonNull(record.item().home).log), free);
+                            side, record -> log.equals(Objects.requireNonNull(record.item().owner).log), free);
                 }
             }
         }

@@ -28,7 +28,7 @@ import org.apache.nifi.processor.ProcessSession;
  *
  * <p>Each commit adds one part: the records that came, the new flags of older records, and the join's time. The new
  * part also absorbs the parts that are more than half outdated, and parts of like size where there are many. So the loop holds
- * about twice the windows at most, in few FlowFiles, and a record or a mark is written a few times at most.
+ * about twice the windows at most, in few FlowFiles, and a record or a flag is written a few times at most.
  *
  * <p>Records that go to disk leave these parts for a {@link SpilledPart}.
  */
@@ -67,7 +67,7 @@ public final class StateLog {
         }
 
         private void add(WindowEntry<HeldRecord> record) {
-            record.item().home = this;
+            record.item().owner = this;
             queueOf(record).add(record);
             live++;
         }
@@ -87,8 +87,8 @@ public final class StateLog {
             return Stream.concat(left.stream(), right.stream()).filter(record -> !record.is(WindowEntry.GONE));
         }
 
-        private FlagUpdates flaggedIn(Part home) {
-            return flaggedElsewhere.computeIfAbsent(home, unused -> new FlagUpdates());
+        private FlagUpdates flaggedIn(Part owner) {
+            return flaggedElsewhere.computeIfAbsent(owner, unused -> new FlagUpdates());
         }
 
         /** The number of records and flags that would have to be written again if this part were replaced. */
@@ -158,16 +158,16 @@ public final class StateLog {
     }
 
     void flagged(WindowEntry<HeldRecord> record) {
-        Part home = Objects.requireNonNull(record.item().home);
-        if (!home.equals(open)) {
-            open.flaggedIn(home).add(record.sequence(), record.flags());
+        Part owner = Objects.requireNonNull(record.item().owner);
+        if (!owner.equals(open)) {
+            open.flaggedIn(owner).add(record.sequence(), record.flags());
             changed = true;
         }
     }
 
     void leaving(WindowEntry<HeldRecord> record) {
         heapBytes[PartWriter.numberOf(record.side())] -= record.bytes;
-        Objects.requireNonNull(record.item().home).remove(record);
+        Objects.requireNonNull(record.item().owner).remove(record);
         changed = true;
     }
 
@@ -191,7 +191,7 @@ public final class StateLog {
     /** Writes what has changed, and returns whether that has replaced any part. */
     boolean write(ProcessSession session, PartWriter writer) {
         changed = false;
-        spilled.forEach(SpilledPart::leaveHomes);
+        spilled.forEach(SpilledPart::leaveOwners);
         boolean droppedAny = dropEmptyRuns(session);
         boolean replacedAny = compactOlderParts() || droppedAny;
         spilled.stream().filter(part -> !part.isOnLoop()).forEach(part -> putOnLoop(session, writer, part));
@@ -235,7 +235,7 @@ public final class StateLog {
     private boolean compactOlderParts() {
         for (Part part : parts) {
             // Flags refer only to older parts, so it is known by now which of those are replaced.
-            part.flaggedElsewhere.keySet().removeIf(home -> home.replaced);
+            part.flaggedElsewhere.keySet().removeIf(owner -> owner.replaced);
             part.replaced = part.needed() == 0 || part.needed() * 2 < part.written;
         }
         if (parts.size() >= PARTS_BEFORE_MERGING) {
@@ -246,16 +246,16 @@ public final class StateLog {
             if (part.replaced) {
                 part.records().forEach(open::add);
                 part.flaggedElsewhere.forEach(
-                        (home, flagged) -> open.flaggedIn(home).addAll(flagged));
+                        (owner, flagged) -> open.flaggedIn(owner).addAll(flagged));
                 part.left.clear();
                 part.right.clear();
                 part.flaggedElsewhere.clear();
             }
         }
-        parts.forEach(part -> part.flaggedElsewhere.keySet().removeIf(home -> home.replaced));
-        open.flaggedElsewhere.keySet().removeIf(home -> home.replaced);
+        parts.forEach(part -> part.flaggedElsewhere.keySet().removeIf(owner -> owner.replaced));
+        open.flaggedElsewhere.keySet().removeIf(owner -> owner.replaced);
         if (parts.stream().anyMatch(part -> part.replaced && part.blocks > 0)) {
-            spilled.forEach(SpilledPart::leaveReplacedHomes);
+            spilled.forEach(SpilledPart::leaveReplacedOwners);
         }
         return parts.removeIf(part -> part.replaced);
     }

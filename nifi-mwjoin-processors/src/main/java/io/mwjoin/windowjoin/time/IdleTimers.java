@@ -7,7 +7,7 @@ import java.util.Set;
 /** Which sides are silent. The timers are not saved, because downtime is not idleness. */
 public final class IdleTimers {
     private static final class Timer {
-        long lastResponseAt;
+        long lastRecordAt;
 
         /** Whether the timer restarts at the next tick. Deferring that saves reading the clock for each record. */
         boolean restarted;
@@ -25,8 +25,8 @@ public final class IdleTimers {
 
     public IdleTimers(long timeout, long now) {
         this.timeout = timeout;
-        left.lastResponseAt = now;
-        right.lastResponseAt = now;
+        left.lastRecordAt = now;
+        right.lastRecordAt = now;
     }
 
     private Timer of(Side side) {
@@ -44,7 +44,7 @@ public final class IdleTimers {
 
     /** The clock time from which both sides are silent, if no record comes. */
     public long bothSilentAt() {
-        return (left.restarted || right.restarted ? tickedAt : Math.max(left.lastResponseAt, right.lastResponseAt))
+        return (left.restarted || right.restarted ? tickedAt : Math.max(left.lastRecordAt, right.lastRecordAt))
                 + timeout;
     }
 
@@ -73,8 +73,8 @@ public final class IdleTimers {
     public void tick(long now, Set<Side> waiting) {
         waiting.forEach(this::hear);
         for (Timer timer : List.of(left, right)) {
-            timer.lastResponseAt = timer.restarted ? now : timer.lastResponseAt;
-            timer.silent = !timer.restarted && now - timer.lastResponseAt >= timeout;
+            timer.lastRecordAt = timer.restarted ? now : timer.lastRecordAt;
+            timer.silent = !timer.restarted && now - timer.lastRecordAt >= timeout;
             timer.restarted = false;
         }
         tickedAt = now;

@@ -35,7 +35,24 @@ class JsonFormatTest extends OnDirectShop {
     }
 
     @Test
-    void soMayItSpellAnArrayWhoseElementsAreJoined() {
+    void noRecordNeedsTheExactNameButNoneMayHaveTwoKeys() {
+        join.set("c = /key");
+        assertJoins("[{'KEY':1},{'Key':2}]", "[{'KEY':1,'c':{'name':'Ann'}},{'Key':2,'c':{'name':'Bob'}}]");
+        assertThat(refusal(quoted("{'KEY':1,'Key':2}"))).contains("twice, with different values");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/meta", "/meta/geo"})
+    void aFieldThatIsSpeltLikeTheDestinationIsLeftAlone(String into) {
+        assertThat(join.set("c.into = " + into)
+                        .send(quoted("{'k':1,'Meta':'own'}"))
+                        .only("success")
+                        .getContent())
+                .contains(quoted("'Meta':'own'"), "Ann");
+    }
+
+    @Test
+    void eachRecordMaySpellAJoinedArrayInItsOwnWay() {
         join.set("c = /a[*]/k");
         assertJoins(
                 "[{'a':[{'k':1}]},{'A':[{'K':1}]},{'A':[{'k':2}],'a':[{'k':1}]},{'a':[{'k':1}],'A':[{'k':2}]}]",

@@ -38,7 +38,7 @@ class WindowFormatsTest extends OnWindowFormats {
         orders[new String(orders, StandardCharsets.ISO_8859_1).indexOf("broken")] = (byte) 0xFF;
         joinOf("AUTOMATIC", "")
                 .queueRaw("left", orders)
-                .queueRaw("right", "{\"k\":1,\"t\":2}\n{\"k\":2,\"t\":2}")
+                .queueRaw("right", "{\"k\":1,\"t\":2}\n{\"k\":1,\"t\":3}\n{\"k\":2,\"t\":2}")
                 .drain();
 
         assertThat(join.records("success"))
@@ -46,8 +46,8 @@ class WindowFormatsTest extends OnWindowFormats {
         assertThat(join.flowFiles("failure"))
                 .map(flowFile -> new String(flowFile.toByteArray(), StandardCharsets.ISO_8859_1))
                 .satisfiesExactly(
-                        left -> assertThat(left).contains("\u00FFroken").doesNotContain("whole"),
-                        right -> assertThat(right).isEqualTo("{\"k\":1,\"t\":2}\n"));
+                        left -> assertThat(left).containsOnlyOnce("\u00FFroken").doesNotContain("whole"),
+                        right -> assertThat(right).isEqualTo("{\"k\":1,\"t\":2}\n{\"k\":1,\"t\":3}\n"));
         assertThat(join.bulletins()).isNotEmpty().allMatch(bulletin -> bulletin.contains("to failure"));
     }
 

@@ -84,10 +84,10 @@ public final class Benchmark implements Callable<Integer> {
                         Workload.ALL.stream().map(Workload::name),
                         Stream.of(
                                 STEADY,
-                                SERVICE,
                                 WINDOW_RATES,
                                 WINDOW_DISK,
                                 PAPER,
+                                SERVICE,
                                 TWO_FILES,
                                 WINDOW_CLUSTER,
                                 WINDOW_COSTS))
@@ -124,13 +124,19 @@ public final class Benchmark implements Callable<Integer> {
         Files.createDirectories(folder);
         System.out.printf("%d cores, Java %s%n", Runtime.getRuntime().availableProcessors(), Runtime.version());
         try (BenchmarkDatabase database = new BenchmarkDatabase()) {
-            if (!List.of(PAPER, TWO_FILES, WINDOW_CLUSTER, WINDOW_COSTS).containsAll(cases)) {
+            if (!List.of(PAPER, SERVICE, TWO_FILES, WINDOW_CLUSTER, WINDOW_COSTS)
+                    .containsAll(cases)) {
                 try (NifiServer nifi = launch(HEAP_MEGABYTES, baseline)) {
                     runInNifi(nifi, database);
                 }
             }
             if (announce(PAPER)) {
                 new PaperExperiment(database, passes(3)).run(folder);
+            }
+        }
+        if (announce(SERVICE)) {
+            try (NifiServer nifi = launch(HEAP_MEGABYTES, null)) {
+                new ServiceRates().run(nifi, folder);
             }
         }
         if (announce(TWO_FILES)) {
@@ -167,9 +173,7 @@ public final class Benchmark implements Callable<Integer> {
         if (announce(STEADY)) {
             SteadyFeed.run(nifi, database, passes(4), folder);
         }
-        if (announce(SERVICE)) {
-            new ServiceRates().run(nifi, folder);
-        }
+
         if (announce(WINDOW_RATES)) {
             new WindowRates(nifi, passes(6), baseline != null, flink).run(folder);
         }

@@ -250,9 +250,9 @@ class ValueTypesTest extends OnEveryDatabase {
     void anUnreadableBoundFailsOnlyTheFlowFilesThatItsRowMayFit() {
         assumeTrue(kind != Database.Kind.DUCKDB);
         String numbers =
-                "CREATE TABLE t (id INT, low %s, high %1$s);\nINSERT INTO t VALUES (1, 1, 9), (2, 100, 'Infinity')";
+                "CREATE TABLE t (id INT, low %s, high %1$s);\nINSERT INTO t VALUES (1, 1, 9), (2, 100, 'Infinity'), (3, 50, 999)";
         database.sql(pick(
-                "SET sql_mode = 'ALLOW_INVALID_DATES';\nCREATE TABLE t (id INT, low DATE, high DATE);\nINSERT INTO t VALUES (1, '2024-01-01', '2024-01-09'), (2, '2024-02-01', '2024-02-31')",
+                "SET sql_mode = 'ALLOW_INVALID_DATES';\nCREATE TABLE t (id INT, low DATE, high DATE);\nINSERT INTO t VALUES (1, '2024-01-01', '2024-01-09'), (2, '2024-02-01', '2024-02-31'), (3, '2024-01-20', '2024-12-31')",
                 numbers.formatted("NUMERIC"),
                 numbers.formatted("DECFLOAT")));
         String inFirst = pick("{\"k\": \"2024-01-05\"}", "{\"k\": 5}", "{\"k\": 5}");

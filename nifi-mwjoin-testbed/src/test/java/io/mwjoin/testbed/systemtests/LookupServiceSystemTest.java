@@ -100,7 +100,7 @@ Reason Field = why
     @Test
     void aUrlThatCutsKeysShortIsRefusedAndTheProposedOneKeepsThem() throws Exception {
         String service = server.addServiceTo(flow, "EVALUATED");
-        flow.group.configureService(service, Map.of("rest-lookup-url", server.url() + "${key}"));
+        flow.group.configureService(service, Map.of("rest-lookup-url", server.url() + "${key:trim()}"));
         String problem = assertRefused(service, "would get the row of A");
 
         flow.group.services("DISABLED");

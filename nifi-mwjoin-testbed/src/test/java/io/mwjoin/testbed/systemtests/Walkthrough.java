@@ -97,9 +97,8 @@ record Walkthrough(Canvas canvas, NifiServer nifi, Path folder) {
         canvas.openProperties(sink, "Configure");
         canvas.set("Directory", folder.resolve("out").toString());
         canvas.openTab("Relationships");
-        for (int relationship = 1; relationship <= 2; relationship++) {
-            canvas.click("(//mat-checkbox[normalize-space() = 'terminate'])[%d]//label".formatted(relationship));
-        }
+        // The relationships are listed by name, so success is the second.
+        canvas.click("(//mat-checkbox[normalize-space() = 'terminate'])[2]//label");
         canvas.press("Apply");
     }
 
@@ -112,6 +111,7 @@ record Walkthrough(Canvas canvas, NifiServer nifi, Path folder) {
         canvas.connect(source.id(), join.id());
         canvas.connect(join.id(), sink.id(), "success");
         canvas.connect(join.id(), funnel, "unmatched", "failure");
+        canvas.connect(sink.id(), funnel, "failure");
         for (FlowProcessor processor : group.processors("")) {
             processor.awaitValid();
         }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Finds the keys whose rows were written since the last poll, from a last-modified column. A growing number there counts as
  * a modified time too. Owned by one thread.
  *
- * <p>A row can appear with an older modified time than one already seen, because it got it before its commit. So each poll
+ * <p>A row can appear with an older modified time than one already seen, because that is set before the commit. So each poll
  * reads again from the modified time that was the newest {@link #MAX_COMMIT_DELAY} ago, which needs no knowledge of the
  * database's clock. A row can also be written twice under one modified time. So a write is reported at every poll for
  * {@link #SAME_TIME_PERIOD}, and once more when the commit delay is over.
