@@ -2,7 +2,7 @@ package io.mwjoin.value;
 
 import java.util.function.IntPredicate;
 
-/** The search that the JDK's lacks: by a test on places, where there is no list or array to search. */
+/** Binary search by a test on places, for sorted data that is no list or array. */
 public final class BinarySearch {
     private BinarySearch() {}
 

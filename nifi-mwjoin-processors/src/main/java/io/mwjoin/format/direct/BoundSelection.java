@@ -41,7 +41,7 @@ public final class BoundSelection {
     final boolean whole;
     private final Map<String, Field> fields;
     private final List<String> selected;
-    /** The fields that paths read and that no writer replaces. A JSON record may spell them otherwise than its file's others. */
+    /** The fields that paths read and that no writer replaces. Each record of a JSON file may spell them in its own way. */
     private final List<String> inAnySpelling;
 
     private BoundSelection(

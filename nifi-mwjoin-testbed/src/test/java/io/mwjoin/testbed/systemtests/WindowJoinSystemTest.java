@@ -84,6 +84,9 @@ class WindowJoinSystemTest {
                     join.start();
                 }
             }
+            // The pause between triggers only made room for the interruptions.
+            join.stop();
+            join.configure(Map.of("schedulingPeriod", "0 sec"));
             flow.group.start();
             Flows.awaitDrained(flow);
             stream.checkPairs(flow.contents("success"));

@@ -123,7 +123,7 @@ final class UpdatedRows {
         return between(modifiedTime, inclusive, latest(), most, hasSiblings());
     }
 
-    /** As {@link #since}, for modified times that are times. */
+    /** As {@link #since}, for a column of times. */
     List<Write> between(BigDecimal first, BigDecimal last, int most) throws TableException {
         return between(first, true, last, most, hasSiblings());
     }
@@ -136,7 +136,7 @@ final class UpdatedRows {
         return BigDecimal.valueOf(Instant.now().plus(MAX_ZONE_OFFSET).getEpochSecond());
     }
 
-    /** {@code last} bounds only modified times that are times. */
+    /** {@code last} bounds only a column of times. */
     private List<Write> between(
             BigDecimal modifiedTime, boolean inclusive, BigDecimal last, int most, boolean withSiblings)
             throws TableException {
