@@ -124,6 +124,8 @@ final class Canvas implements AutoCloseable {
                 "(//div[contains(@class, 'cdk-overlay-pane')]//button[normalize-space() = '%s'][not(@disabled)])[last()]"
                         .formatted(label);
         WebElement pressed = find(button);
+        // A click can miss a button whose dialog is still opening.
+        waiting.until(page -> isStill());
         click(button);
         waiting.until(ExpectedConditions.stalenessOf(pressed));
     }
