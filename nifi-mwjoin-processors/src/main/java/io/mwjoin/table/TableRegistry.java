@@ -107,8 +107,7 @@ public final class TableRegistry implements AutoCloseable {
         for (Table table : ofOnePool) {
             TableHealth health = table.health();
             if (table.definition.amongTenants() && (health.hangs() || (health.hasFault() && health.isBusy()))) {
-                // A retry that hangs is cancelled for those that wait, so that a table which has recovered is soon
-                // found.
+                // A retry that hangs is cancelled for those that wait, so that a recovered table is soon found.
                 boolean makesWay = (held > 0 && held + health.calls() > MAX_HELD_CONNECTIONS)
                         || (health.hasFault() && health.hangs() && !due.isEmpty());
                 if (makesWay) {

@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.nifi.serialization.record.RecordSchema;
@@ -127,20 +126,20 @@ public final class BoundSelection {
         Recent known = recent[place];
         if (known == null || known.name() != name) {
             Field exact = fields.getOrDefault(name, whole ? DECODED_ONLY : null);
-            known = new Recent(
-                    name,
-                    exact,
-                    fields.containsKey(name) ? exact : speltOtherwise(name).orElse(exact));
+            known = new Recent(name, exact, fields.containsKey(name) ? exact : speltOtherwise(name, exact));
             recent[place] = known;
         }
         return known;
     }
 
-    private Optional<Field> speltOtherwise(String name) {
-        return inAnySpelling.stream()
-                .filter(own -> Names.areAlike(own, name))
-                .findFirst()
-                .map(fields::get);
+    /** Two names that share a place among the recent ones come here for every record, so it makes no stream. */
+    private @Nullable Field speltOtherwise(String name, @Nullable Field otherwise) {
+        for (String own : inAnySpelling) {
+            if (Names.areAlike(own, name)) {
+                return fields.get(own);
+            }
+        }
+        return otherwise;
     }
 
     /** The slot's own spelling. */

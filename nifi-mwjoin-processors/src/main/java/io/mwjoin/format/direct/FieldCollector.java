@@ -67,12 +67,18 @@ public final class FieldCollector {
             spans = new ArrayList<>(2);
         }
         int slot = field.slot();
-        String name = slot < 0 ? span.name() : selection.nameOf(slot);
         if (slot < 0) {
             spans.add(span);
-        } else if (name.equals(span.name()) || !exactSlots.get(slot)) {
-            spans.removeIf(earlier -> earlier.name().equals(name));
-            spans.add(new RawRecord.Span(name, span.start(), span.valueStart(), span.end(), span.value()));
+            return;
+        }
+        String name = selection.nameOf(slot);
+        boolean exact = name.equals(span.name());
+        if (exact || !exactSlots.get(slot)) {
+            if (!spans.isEmpty()) {
+                spans.removeIf(earlier -> earlier.name().equals(name));
+            }
+            spans.add(
+                    exact ? span : new RawRecord.Span(name, span.start(), span.valueStart(), span.end(), span.value()));
         }
     }
 

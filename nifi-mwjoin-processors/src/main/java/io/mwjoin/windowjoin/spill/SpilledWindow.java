@@ -224,7 +224,7 @@ public final class SpilledWindow<T> implements AutoCloseable {
         byAwaited.add(own);
     }
 
-    /** The side's time has fallen back, so its newest records have become unconfirmed records. They wait until this clock time. */
+    /** The side's time has fallen back, so its newest records are no longer confirmed. They wait until this clock time. */
     public void unconfirmedUntil(long deadline) {
         unconfirmedDeadline = deadline;
     }

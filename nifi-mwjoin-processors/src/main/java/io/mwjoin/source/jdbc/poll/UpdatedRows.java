@@ -171,14 +171,14 @@ final class UpdatedRows {
                 + (columnHoldsTimes()
                         ? " AND " + name + " <= " + dialect.types().placeholder(column.type())
                         : "");
-        String modifiedTime = "SELECT " + dialect.select(column) + " AS " + MODIFIED_TIME;
+        String select = "SELECT " + dialect.select(column) + " AS " + MODIFIED_TIME;
         String storedKeys = SelectClauses.list(
                 keys.size(), "", part -> ", " + dialect.select(keys.get(part)) + " AS mwjoin_stored" + part);
         if (!withSiblings) {
-            return modifiedTime + storedKeys + recent + " ORDER BY " + name + " DESC";
+            return select + storedKeys + recent + " ORDER BY " + name + " DESC";
         }
         IntFunction<String> key = part -> dialect.quote(keys.get(part).name());
-        return "SELECT " + MODIFIED_TIME + storedKeys + " FROM (" + modifiedTime
+        return "SELECT " + MODIFIED_TIME + storedKeys + " FROM (" + select
                 + SelectClauses.list(
                         keys.size(), "", part -> ", " + key.apply(part) + " AS " + SelectClauses.keyName(part))
                 + recent + ") " + SelectClauses.KEYS + " JOIN " + source + " ON "
